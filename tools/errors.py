@@ -19,3 +19,7 @@ class ProviderDown(ToolError):
 
 class NotConfigured(ProviderDown):
     """The operator must act; the message names the setting to change."""
+
+
+class UnknownOutcome(ToolError):
+    """The call was sent and no answer came back, so it may or may not have taken effect."""
