@@ -28,7 +28,7 @@ COUNT = rf"(?:\d{{1,5}}|{'|'.join(NUMBERS)})"
 _LONG_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _SHORT_WEEKDAY = r"(?:mon|tues?|weds?|thu|thurs?|fri|sat)"  # not "sun", which ends many names
 _WEEKDAY = rf"(?:{_LONG_WEEKDAY}|{_SHORT_WEEKDAY}|sun)"
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
@@ -43,8 +43,8 @@ _DAY_WORDS = "|".join(
         rf"{COUNT} ?(?:day|week|month|year)s? (?:ago|back|from now)|in {COUNT} (?:day|week)s?",
         rf"(?:last|next|this|this past|this coming) (?:{_WEEKDAY}|month|year)|{_LONG_WEEKDAY}",
         rf"(?<= ){_SHORT_WEEKDAY}",  # alone it is a ticker
-        rf"(?:{_WEEKDAY},? )?(?:{_MONTH} ?{_NTH}|{_NTH} ?(?:of )?{_MONTH}){_YEAR}",
-        rf"\d\d?-{_MONTH}-(?:\d\d){{1,2}}|{_MONTH},? (?:19|20)\d\d",
+        rf"(?:{_WEEKDAY},? )?(?:{MONTH} ?{_NTH}|{_NTH} ?(?:of )?{MONTH}){_YEAR}",
+        rf"\d\d?-{MONTH}-(?:\d\d){{1,2}}|{MONTH},? (?:19|20)\d\d",
     )
 )
 _LEAD = r"(?:(?:on|as of|as at|for|at|in) )?(?:the )?"
@@ -132,7 +132,7 @@ def _in_year(month: int, day: int, year: str | None, today: date, prefer: Prefer
 
 def _spelled_out(words: str, today: date, prefer: Prefer) -> date | None:
     # dateparser would make up the missing day of "last month", or the month of "the 5th".
-    if not re.search(rf"{_MONTH}.*\d|\d.*{_MONTH}|(?:month|year|week)s?\b.* ?(?:ago|back)$", words):
+    if not re.search(rf"{MONTH}.*\d|\d.*{MONTH}|(?:month|year|week)s?\b.* ?(?:ago|back)$", words):
         return None
     import dateparser
 
@@ -141,7 +141,7 @@ def _spelled_out(words: str, today: date, prefer: Prefer) -> date | None:
         languages=["en"],
         settings={"RELATIVE_BASE": datetime.combine(today, time()), "REQUIRE_PARTS": ["day", "month"]},
     )
-    if moment and re.fullmatch(rf"(?:{_WEEKDAY},? )?(?:{_MONTH} ?{_NTH}|{_NTH} ?(?:of )?{_MONTH})", words):
+    if moment and re.fullmatch(rf"(?:{_WEEKDAY},? )?(?:{MONTH} ?{_NTH}|{_NTH} ?(?:of )?{MONTH})", words):
         # Given "Feb 30", dateparser takes 30 for the year.
         return _in_year(moment.month, int(re.sub(r"\D", "", words)), None, today, prefer)
     return moment and moment.date()
