@@ -66,11 +66,11 @@ def _degrees(value: Temperature | None, metric: bool) -> str | None:
 
 
 def _speed(value: Speed | None, metric: bool) -> str | None:
-    return value and (f"{value.kmh:.1f} km/h" if metric else f"{value.mph:.1f} mph")
+    return None if not value else (f"{value.kmh:.1f} km/h" if metric else f"{value.mph:.1f} mph")
 
 
 def _depth(value: Depth | None, metric: bool) -> str | None:
-    return value and (f"{value.mm:,.1f} mm" if metric else f"{value.inches:.2f} in")
+    return None if not value else (f"{value.mm:,.1f} mm" if metric else f"{value.inches:.2f} in")
 
 
 def _chance(day: Day) -> str | None:
@@ -85,8 +85,8 @@ def _day_name(day: date, today: date) -> str:
 def _day_line(day: Day, metric: bool) -> str:
     return _join(
         day.sky and day.sky.capitalize(),
-        day.high and f"high {_degrees(day.high, metric)}",
-        day.low and f"low {_degrees(day.low, metric)}",
+        f"high {_degrees(day.high, metric)}" if day.high else None,
+        f"low {_degrees(day.low, metric)}" if day.low else None,
         f"{_chance(day)} chance of precipitation" if day.precipitation_chance_percent else None,
     )
 
@@ -106,9 +106,10 @@ def _day_fields(day: Day, metric: bool) -> Fields:
 
 
 def _summary_fields(summary: Summary, metric: bool) -> Fields:
+    highest, lowest = _degrees(summary.highest, metric), _degrees(summary.lowest, metric)
     return [
-        ("Highest", summary.highest and f"{_degrees(summary.highest, metric)} on {summary.hottest_day}"),
-        ("Lowest", summary.lowest and f"{_degrees(summary.lowest, metric)} on {summary.coldest_day}"),
+        ("Highest", highest and f"{highest} on {summary.hottest_day}"),
+        ("Lowest", lowest and f"{lowest} on {summary.coldest_day}"),
         ("Mean high", _degrees(summary.mean_high, metric)),
         ("Mean low", _degrees(summary.mean_low, metric)),
         ("Total precipitation", _depth(summary.total_precipitation, metric)),

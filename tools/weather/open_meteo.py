@@ -68,7 +68,7 @@ class _Matches(Struct):
 
 
 class _Current(Struct):
-    time: datetime
+    time: str
     temperature_2m: float | None = None
     apparent_temperature: float | None = None
     relative_humidity_2m: float | None = None
@@ -85,8 +85,8 @@ class _Daily(Struct):
     precipitation_sum: list[float | None] = []
     precipitation_probability_max: list[float | None] = []
     wind_speed_10m_max: list[float | None] = []
-    sunrise: list[datetime | None] = []
-    sunset: list[datetime | None] = []
+    sunrise: list[str | None] = []
+    sunset: list[str | None] = []
 
 
 class _Reply(Struct):
@@ -97,10 +97,12 @@ class _Reply(Struct):
     daily: _Daily | None = None
     daily_units: dict[str, str] = {}
 
-    def local(self, written: datetime) -> datetime:
+    def local(self, written: str) -> datetime:
         # One offset serves the whole reply, even across a clock change.
         offset = timezone(timedelta(seconds=self.utc_offset_seconds))
-        return written.replace(tzinfo=offset).astimezone(zone_of(self.timezone, offset))
+        return (
+            datetime.fromisoformat(written).replace(tzinfo=offset).astimezone(zone_of(self.timezone, offset))
+        )
 
 
 class OpenMeteo:
@@ -199,7 +201,7 @@ def _day(reply: _Reply, index: int, day: date) -> Day:
 
     rise, fall = cell("sunrise"), cell("sunset")
     # In polar day and night both are given as midnight.
-    sun = rise and fall and rise.time() != fall.time()
+    sun = rise and fall and rise[-5:] != fall[-5:]
     return Day(
         date=day,
         weekday=f"{day:%a}",

@@ -90,7 +90,7 @@ class OpenWeather:
         response = await self._http.get(self._host, f"/data/2.5/{route}", query)
         if response.status == 401:
             raise NotConfigured(
-                "OpenWeather rejected its key. Check OPENWEATHER_API_KEY; a new key can take two hours to work."
+                "OpenWeather rejected its key. Check OPENWEATHER_API_KEY; a new one can take two hours."
             )
         if response.status != 200:
             raise ProviderDown(f"OpenWeather refused the request (HTTP {response.status}). Try again later.")
@@ -104,12 +104,11 @@ def _local(seconds: int, offset: int | None, place: Place) -> datetime:
     return named.astimezone(timezone(timedelta(seconds=offset)))
 
 
-def _conditions(reading: _Reading, place: Place) -> Conditions | None:
+def _conditions(reading: _Reading, place: Place) -> Conditions:
     main, wind = reading.main, reading.wind
-    measured = temperature(main.temp - KELVIN)
-    return measured and Conditions(
+    return Conditions(
         local_time=_local(reading.dt, reading.timezone, place),
-        temperature=measured,
+        temperature=temperature(main.temp - KELVIN),
         feels_like=temperature(main.feels_like and main.feels_like - KELVIN),
         sky=reading.weather[0].description if reading.weather else None,
         humidity_percent=main.humidity,

@@ -1,12 +1,26 @@
 """Short forms of places, states and countries."""
 
-US_STATES = dict(
-    entry.split(" ", 1)
-    for entry in ["al alabama", "ak alaska", "az arizona", "ar arkansas", "ca california", "co colorado", "ct connecticut", "de delaware", "dc district of columbia", "fl florida", "ga georgia", "hi hawaii", "id idaho", "il illinois", "in indiana", "ia iowa", "ks kansas", "ky kentucky", "la louisiana", "me maine", "md maryland", "ma massachusetts", "mi michigan", "mn minnesota", "ms mississippi", "mo missouri", "mt montana", "ne nebraska", "nv nevada", "nh new hampshire", "nj new jersey", "nm new mexico", "ny new york", "nc north carolina", "nd north dakota", "oh ohio", "ok oklahoma", "or oregon", "pa pennsylvania", "ri rhode island", "sc south carolina", "sd south dakota", "tn tennessee", "tx texas", "ut utah", "vt vermont", "va virginia", "wa washington", "wv west virginia", "wi wisconsin", "wy wyoming"]
+
+def _table(text: str) -> dict[str, str]:
+    return dict(entry.split(" ", 1) for entry in text.split(", "))
+
+
+US_STATES = _table(
+    "al alabama, ak alaska, az arizona, ar arkansas, ca california, co colorado, ct connecticut, "
+    "de delaware, dc district of columbia, fl florida, ga georgia, hi hawaii, id idaho, il illinois, "
+    "in indiana, ia iowa, ks kansas, ky kentucky, la louisiana, me maine, md maryland, ma massachusetts, "
+    "mi michigan, mn minnesota, ms mississippi, mo missouri, mt montana, ne nebraska, nv nevada, "
+    "nh new hampshire, nj new jersey, nm new mexico, ny new york, nc north carolina, nd north dakota, "
+    "oh ohio, ok oklahoma, or oregon, pa pennsylvania, ri rhode island, sc south carolina, sd south dakota, "
+    "tn tennessee, tx texas, ut utah, vt vermont, va virginia, wa washington, wv west virginia, "
+    "wi wisconsin, wy wyoming"
 )
-OTHER_REGIONS = dict(
-    entry.split(" ", 1)
-    for entry in ["ab alberta", "bc british columbia", "mb manitoba", "nb new brunswick", "nl newfoundland and labrador", "ns nova scotia", "on ontario", "pe prince edward island", "qc quebec", "sk saskatchewan", "yt yukon", "act australian capital territory", "nsw new south wales", "nt northern territory", "qld queensland", "sa south australia", "tas tasmania", "vic victoria", "wa western australia", "dc washington dc", "calif california", "mass massachusetts", "fla florida"]
+OTHER_REGIONS = _table(
+    "ab alberta, bc british columbia, mb manitoba, nb new brunswick, nl newfoundland and labrador, "
+    "ns nova scotia, on ontario, pe prince edward island, qc quebec, sk saskatchewan, yt yukon, "
+    "act australian capital territory, nsw new south wales, nt northern territory, qld queensland, "
+    "sa south australia, tas tasmania, vic victoria, wa western australia, dc washington dc, "
+    "calif california, mass massachusetts, fla florida"
 )
 COUNTRY_CODES = {
     **dict.fromkeys(("uk", "britain", "great britain"), "gb"),

@@ -1,7 +1,7 @@
 """Weather as it is reported. Each measure carries both scales, so nobody has to convert."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, overload
 
 from msgspec import Struct
 
@@ -23,6 +23,10 @@ class Depth(Struct, frozen=True):
     inches: float
 
 
+@overload
+def temperature(celsius: float) -> Temperature: ...
+@overload
+def temperature(celsius: None) -> None: ...
 def temperature(celsius: float | None) -> Temperature | None:
     return None if celsius is None else Temperature(round(celsius, 2), round(celsius * 1.8 + 32, 2))
 

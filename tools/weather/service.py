@@ -1,7 +1,9 @@
 """Weather from whichever provider has it, cached."""
 
+import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -9,7 +11,7 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import replace
 
 from tools.cache import Cache, Cached
-from tools.errors import NotConfigured, NotFound, ProviderDown
+from tools.errors import NotConfigured, NotFound, ProviderDown, ToolError
 from tools.http import first_answer
 from tools.results import Source
 from tools.weather.clock import today_by, zone_of
@@ -63,7 +65,14 @@ class Weather:
     async def outlook(self, place: Place, when: str | None, today: date, period: Period) -> Outlook:
         """`today` and `period` go by our clock; `when` is read again if the provider's differs."""
         if (today - period.last).days > RECENT_DAYS:
-            days, source = await self._past(place, period.first, period.last)
+            try:
+                days, source = await self._past(place, period.first, period.last)
+            except (NotFound, ProviderDown):
+                # If our clock runs ahead, these days are not in the archive yet.
+                with suppress(ToolError, TimeoutError):
+                    async with asyncio.timeout(2):
+                        return await self._recent(place, when, today, period)
+                raise
             return Outlook(today, period, None, days, (source,))
         outlook = await self._recent(place, when, today, period)
         first, recent = outlook.period.first, outlook.today - timedelta(RECENT_DAYS)
@@ -85,7 +94,7 @@ class Weather:
     async def _recent(self, place: Place, when: str | None, today: date, period: Period) -> Outlook:
         ends = ((period.first - today).days, (period.last - today).days)
         able = [one for one in self._providers if period.just_now or all(end in one.reach for end in ends)]
-        able = able or [self._open_meteo]
+        able = able or list(self._providers)
         notes = []
 
         async def read(provider: Forecaster, known: Cached[Forecast]) -> Outlook:

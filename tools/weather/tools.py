@@ -113,9 +113,9 @@ def _summary(days: Sequence[Day]) -> Summary:
     return Summary(
         first_day=days[0].date,
         last_day=days[-1].date,
-        highest=hottest and highs[hottest],
+        highest=highs[hottest] if hottest else None,
         hottest_day=hottest,
-        lowest=coldest and lows[coldest],
+        lowest=lows[coldest] if coldest else None,
         coldest_day=coldest,
         mean_high=temperature(fmean(high.celsius for high in highs.values())) if highs else None,
         mean_low=temperature(fmean(low.celsius for low in lows.values())) if lows else None,

@@ -78,7 +78,8 @@ async def test_now_comes_with_tomorrow(weather, meteo):
 async def test_today_units_and_sunrise_follow_the_reply(weather, meteo):
     expected = replay(meteo, "forecast", "openmeteo/forecast_Toronto_imperial_past_day")
     [today] = (await get_weather(weather, Asker(), "Toronto", "today")).days
-    [monday] = (await get_weather(weather, Asker(), "Toronto", "Monday")).days
+    meteo.serve("archive", {"error": True}, status=400)
+    [monday] = (await get_weather(weather, Asker(), "Toronto", "2026-03-09")).days
     assert close_to(expected) == {
         "today": str(today.date),
         "high_fahrenheit": today.high.fahrenheit,
