@@ -6,17 +6,20 @@ from typing import Any
 from tools.days import split_day, tidy
 from tools.weather.periods import NOW, SPAN, THROUGH
 
+MAX_CHARS = 300
 _UNITS = re.compile(
-    r"(?:^|(?<!\bd)[ ,]+)(?:in )?(?:degrees |° ?)?"
+    r"(?:^|(?<!\bd)(?:,? |,))(?:in )?(?:degrees |° ?)?"
     r"(?:(?P<celsius>c|cel[sc]ius|centigrade|metric)|f|fah?renheit|imperial(?<=in imperial))$",
     re.IGNORECASE,
 )
 _SPAN = rf"(?:(?:for|over|during|in|on|at) )?(?:the )?(?P<when>{SPAN}|{NOW})"
-_SPAN_LAST = re.compile(rf"(?:^|[ ,]+){_SPAN}$", re.IGNORECASE)
+_SPAN_LAST = re.compile(rf"(?:^|(?:,? |,)){_SPAN}$", re.IGNORECASE)
 _SPAN_FIRST = re.compile(rf"{_SPAN} (?:in|for|at) (?P<place>.+)", re.IGNORECASE)
 
 
 def place_when_units(text: str) -> dict[str, Any]:
+    if len(text) > MAX_CHARS:
+        return {"place": text}  # refused as too long when it is looked up
     text, units = _split_units(tidy(text))
     text, when = _split_when(text)
     if not units:
