@@ -1,4 +1,4 @@
-"""Model-labelled questions about the recorded filings: ticker, form, question, and a pattern in the answer."""
+"""Model-labelled questions about the recorded filings: ticker, form, question, answer pattern."""
 
 QUESTIONS = (
     ("AAPL", "10-K", "what does Apple's 10-K say about tariffs?", r"new (U\.S\. )?tariffs were announced"),

@@ -34,10 +34,10 @@ def _is_period(words: list[str]) -> bool:
 def company_metric_period(text: str) -> dict[str, str]:
     """Split "bank of america net income q3 25". The period can also precede the metric.
 
-    Telling "AAPL ebitda" from "CVS health" takes the ticker file, so the tool refuses unknown metrics.
+    Telling "AAPL ebitda" from "CVS health" takes the ticker file, so that is left to the tool.
     """
     words = _words(text, "AAPL revenue FY2024")
-    # The earliest and longest metric whose remainder is a period: "Realty Income revenue" is not about income.
+    # The earliest and longest metric after which only a period is left.
     spans = [
         (start, end)
         for start in range(1, len(words))

@@ -13,7 +13,7 @@ from tools.sec.client import PROVIDER
 from tools.sec.edgar import Edgar
 from tools.sec.filers import Filer
 from tools.sec.lookups import begin, list_source, outcome, unwrap
-from tools.sec.shares import ShareCount, count_shares, latest_report
+from tools.sec.shares import ShareCount, count_shares
 from tools.sec.valuation import (
     UNEQUAL_CLASSES,
     Withheld,
@@ -107,7 +107,7 @@ async def _from_filings(edgar: Edgar, market: Market, filer: Filer) -> Company:
     notes = [str(error) for error in (listed, facts) if isinstance(error, ProviderDown)]
     profile = None if isinstance(listed, ToolError) else listed.value
     books = None if isinstance(facts, ToolError) else Books(facts.value)
-    shares = await count_shares(edgar, filer.cik, books, latest_report(profile.filings if profile else None))
+    shares = await count_shares(edgar, filer.cik, books, profile.reports if profile else ())
     sources = [] if isinstance(listed, ToolError) else [list_source(filer.cik, listed)]
     company = Company(
         name=(profile and profile.name) or filer.name,

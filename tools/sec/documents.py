@@ -12,6 +12,7 @@ from tools.sec.tables import UNITS, Table, figure_tables, read_rows
 
 PASSAGE_CHARS = 750
 HEADING_CHARS = 110
+MAX_HEADINGS = 3
 # Parsing in slices bounds both memory and the time for which one call holds the interpreter's lock.
 SLICE_BYTES = 1_000_000
 BLOCKS = frozenset(
@@ -122,7 +123,7 @@ class _Cutter:
         self._paragraphs = []
 
     def _add(self, texts: list[str], is_table: bool) -> None:
-        heading = " › ".join(self._headings[-3:])
+        heading = " › ".join(self._headings)
         self.passages += [Passage(self._item, heading, text, is_table) for text in texts]
 
     def text(self, text: str) -> None:
@@ -139,9 +140,11 @@ class _Cutter:
             self._part = f"Part {part[1].upper()}, " if part else self._part
             self._item = f"{self._part}Item {item[1].upper()}. {item[2]}".strip(" .") if item else ""
         elif is_heading and not units and not re.search(r"[$%]", text):
-            self.flush()
-            self._headings = [*self._headings, text] if self._after_heading else [text]
-            if len(self._headings) > 3:  # a list, not headings
+            if not self._after_heading:
+                self.flush()
+                self._headings = []
+            self._headings.append(text)
+            if len(self._headings) > MAX_HEADINGS:  # a list, not headings
                 self._paragraphs.append(self._headings.pop(0))
         else:
             self._paragraphs.append(text)

@@ -136,6 +136,7 @@ class Submissions:
         # EDGAR's codes for places outside the US hold a digit.
         self.incorporated_abroad = any(map(str.isdigit, wire.state_of_incorporation or ""))
         self.filings = lists.recent.rows(cik) if lists.recent else None  # newest first
+        self.reports = [each for each in self.filings or () if each.form in PERIODIC and each.document]
         self.pages = sorted(lists.files, key=lambda page: page.filing_to, reverse=True)
 
 

@@ -12,11 +12,11 @@ from tools.sec.client import PROVIDER
 from tools.sec.edgar import Edgar
 from tools.sec.figures import FinancialFigure, FinancialOverview, Financials, PriceToEarnings, Valuation
 from tools.sec.filers import Filer
-from tools.sec.filings import Submissions, index_url
+from tools.sec.filings import Filing, Submissions, index_url
 from tools.sec.lookups import begin, unwrap
 from tools.sec.metrics import EPS, PRICE_TO_EARNINGS, REVENUE, SHARES, Metric
 from tools.sec.periods import Period, label
-from tools.sec.shares import count_shares, latest_report
+from tools.sec.shares import count_shares
 from tools.sec.statements import Statements
 from tools.sec.valuation import Withheld, price_shares, require_no_split, require_ordinary_shares
 from tools.stocks.market import Market
@@ -47,7 +47,10 @@ async def report_financials(
         profile = listed.value if isinstance(listed, Cached) else None
         result = await asyncio.to_thread(_answer, filer, books, metric, period)
         if metric is SHARES and current:
-            result = await _shares_now(edgar, filer, books, profile) or result
+            # A report is downloaded for its cover only if the balance sheet has no total.
+            has_total = isinstance(result, FinancialFigure) and result.value
+            reports = profile.reports if profile and not has_total else []
+            result = await _shares_now(edgar, filer, books, reports) or result
         if pricing and isinstance(result, FinancialOverview | PriceToEarnings):
             await asyncio.wait([pricing], timeout=None if metric else GRACE_SECONDS)
             quote = pricing.result() if pricing.done() else Withheld("No price came in time.")
@@ -69,18 +72,15 @@ def _answer(filer: Filer, books: Books, metric: Metric | None, period: Period) -
 
 
 def _lag(books: Books, profile: Submissions | None, period: Period) -> tuple[str, ...]:
-    report, newest = latest_report(profile.filings if profile else None), books.calendar.latest
+    report = profile.reports[0] if profile and profile.reports else None
     if report and report.period_end and not (period.last or period.ending):
-        covered = books.calendar.locate(report.period_end)
-        if covered > newest:
-            return (f"The {report.form} filed on {report.filed} is not in these figures yet.",)
+        missing = books.calendar.locate(report.period_end) > books.calendar.latest
+        return (f"The {report.form} filed on {report.filed} is not in these figures yet.",) * missing
     return ()
 
 
-async def _shares_now(
-    edgar: Edgar, filer: Filer, books: Books, profile: Submissions | None
-) -> Financials | None:
-    count = await count_shares(edgar, filer.cik, books, latest_report(profile.filings if profile else None))
+async def _shares_now(edgar: Edgar, filer: Filer, books: Books, reports: list[Filing]) -> Financials | None:
+    count = await count_shares(edgar, filer.cik, books, reports)
     if not count:
         return None
     classes = "; ".join(f"{name}: {shares:,}" for name, shares in count.by_class.items())

@@ -18,7 +18,8 @@ from tools.sec.filings import SITE, Filing
 from tools.sec.forms import ANNUAL_REPORT, PERIODIC, Form
 from tools.sec.listing import for_filer, select
 from tools.sec.lookups import outcome
-from tools.sec.search import SUMMARY_WORDS, rank, terms
+from tools.sec.search import SUMMARY_WORDS, is_filler, rank, terms
+from tools.stocks.symbols import well_known
 
 MAX_PASSAGES = 5
 MAX_CHARS = 4400
@@ -28,7 +29,6 @@ SECTION_CHARS = 110
 ANNUAL_EXHIBIT = re.compile(r"EX-(13|99)\b")
 POINTER_CHARS = 1500
 DISCUSSION = re.compile(r"management.s discussion|operating and financial review", re.I)
-BOILERPLATE = re.compile(r"forward-looking|read in conjunction|check mark|pursuant to the requirements", re.I)
 
 
 class Excerpt(Struct, frozen=True):
@@ -98,9 +98,7 @@ async def _documents(edgar: Edgar, filing: Filing) -> tuple[list[Document], list
 
 def _lead(found: Sequence[tuple[Document, Passage]]) -> list[int]:
     """Where a filing says what matters: its press release, else management's discussion, else its items."""
-    prose = [
-        n for n, (_, each) in enumerate(found) if not BOILERPLATE.search(each.text) and len(each.text) > 60
-    ]
+    prose = [n for n, (_, each) in enumerate(found) if not is_filler(each)]
     choices = (
         [n for n in prose if found[n][0].exhibit.startswith("EX-99")],
         [n for n in prose if DISCUSSION.search(found[n][1].item)],
@@ -109,9 +107,10 @@ def _lead(found: Sequence[tuple[Document, Passage]]) -> list[int]:
     return next(filter(None, choices), prose)
 
 
-def excerpts(documents: Sequence[Document], words: Sequence[str]) -> tuple[Excerpt, ...]:
+def excerpts(documents: Sequence[Document], question: str, filer: Filer) -> tuple[Excerpt, ...]:
+    words = _question_words(question, filer)
     found = [(document, passage) for document in documents for passage in document.passages]
-    best = rank([passage for _, passage in found], words, 2 * MAX_PASSAGES) if words else _lead(found)
+    best = rank([passage for _, passage in found], words, question) if words else _lead(found)
     chosen: dict[str, Excerpt] = {}
     for document, passage in (found[position] for position in best):
         if len(chosen) == MAX_PASSAGES or sum(map(len, chosen)) + len(passage.text) > MAX_CHARS:
@@ -122,9 +121,12 @@ def excerpts(documents: Sequence[Document], words: Sequence[str]) -> tuple[Excer
     return tuple(chosen.values())
 
 
-def question_words(question: str, filer: Filer) -> list[str]:
+def _question_words(question: str, filer: Filer) -> list[str]:
     """What to search for. None at all asks for a summary."""
-    words = terms(question, ignore={*name_words(filer.name)[:1], (filer.ticker or "").lower()})
+    names = {*name_words(filer.name)[:1], (filer.ticker or "").lower()}
+    words = [
+        word for word in terms(question) if word not in names and well_known(word) != (filer.ticker or "")
+    ]
     return [] if all(SUMMARY_WORDS.fullmatch(word) for word in words) else words
 
 
@@ -133,7 +135,7 @@ async def read_filing(
 ) -> FilingExcerpts:
     filing = await _choose(edgar, filer, form or ANNUAL_REPORT, year)
     documents, notes = await _documents(edgar, filing)
-    passages = await asyncio.to_thread(excerpts, documents, question_words(question, filer))
+    passages = await asyncio.to_thread(excerpts, documents, question, filer)
     if not passages:
         notes.append("No passage of this filing has those words. Try other words or another form.")
     return FilingExcerpts(

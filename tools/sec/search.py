@@ -1,46 +1,115 @@
 """Ranking a filing's passages against a question, with SQLite's full-text search."""
 
+import math
 import re
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import closing
+from itertools import pairwise
 
 from tools.sec.documents import Passage
+from tools.sec.glossary import ALIKE
 
 MAX_TERMS = 30
 STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
-        """a about all an and any anything are as at be been big by can company could did do does during
-        filing for from get give had has have how i if in is it its last latest list many me mention
-        mentioned mentions most much of on or please recent regarding report s said say says should show
-        so talk tell than that the their them there they this to up us was we were what whats when where
-        which who why will with would you""",
+        """a about all an and any anything are as at be been big by can company could describe did do does
+        doing during fast few filing for from get give going had has have how i if in is it its large last
+        latest list many me mention mentioned mentions most much of on or please recent regarding report s
+        said say says should show so talk tell than that the their them there they this to up us was we were
+        what whats when where which who why will with would you""",
     )
 )
 SUMMARY_WORDS = re.compile(
     r"summar\w*|overview|highlights?|tl|dr|tldr|recap|key|main|points?|takeaways?|gist|happened|announced?"
 )
+SYNONYM_WEIGHT, PHRASE_WEIGHT, CUE_WEIGHT, FILLER_WEIGHT = 0.8, 0.4, 1.35, 0.7
+BOILERPLATE = re.compile(r"forward-looking|read in conjunction|check mark|[Pp]ursuant to the requirements")
+# What a kind of question leads us to expect in its answer.
+CUES = (
+    (
+        r"\bhow (much|many|big|large|fast|did|is|are)\b|\bwhat( was|.s| is| were) ",
+        r"\$ ?\d|\d ?%|\d,\d{3}|\d [mb]illion",
+    ),
+    (r"\bhow (did|is|are|was|has) .* (do|doing|done|perform)", r"increased|decreased|grew|(up|down) \d"),
+    (r"\bwhy\b", r"due (primarily )?to|driven|because|result of"),
+    (r"\bwhere\b", r"located|based in"),
+    (r"\bwho\b", r"such as|includ|Inc\b|LLP|Officer"),
+    (r"\b(say|said)\b", r",” said"),
+)
 
 
-def terms(question: str, ignore: Collection[str] = ()) -> list[str]:
-    """The question's telling words. Only letters and digits are kept, so none can act as query syntax."""
-    words = re.findall(r"[^\W_]+", question.lower())
-    return [word for word in dict.fromkeys(words) if word not in STOP_WORDS and word not in ignore][
-        :MAX_TERMS
-    ]
+def is_filler(passage: Passage) -> bool:
+    return len(passage.text) < 70 or bool(BOILERPLATE.search(passage.text))
 
 
-def rank(passages: Sequence[Passage], words: Sequence[str], limit: int) -> list[int]:
-    """The positions of the best passages, best first."""
-    with closing(sqlite3.connect(":memory:")) as index:
-        index.execute(
+def terms(question: str) -> list[str]:
+    """The question's telling words and phrases, in letters and digits, which can't act as query syntax."""
+    words, found = re.findall(r"[^\W_]+", question.lower()), []
+    while words:
+        length = next((n for n in (3, 2) if " ".join(words[:n]) in ALIKE), 1)
+        found.append(" ".join(words[:length]))
+        del words[:length]
+    return [term for term in dict.fromkeys(found) if term not in STOP_WORDS][:MAX_TERMS]
+
+
+class _Index:
+    def __init__(self, database: sqlite3.Connection, passages: Sequence[Passage]) -> None:
+        self._database, self._size = database, len(passages)
+        database.execute(
             "CREATE VIRTUAL TABLE passages USING fts5(item, heading, text, tokenize=porter, content='')"
         )
-        index.executemany(
+        database.executemany(
             "INSERT INTO passages (rowid, item, heading, text) VALUES (?, ?, ?, ?)",
             ((position, each.item, each.heading, each.text) for position, each in enumerate(passages)),
         )
-        query = " OR ".join(f'"{word}"' for word in words)
-        best = "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY bm25(passages, 1, 2, 1) LIMIT ?"
-        return [position for (position,) in index.execute(best, (query, limit))]
+
+    def _odds(self, matches: int) -> float:
+        return (self._size - matches + 0.5) / (matches + 0.5)
+
+    def _strengths(self, phrase: str) -> dict[int, float]:
+        """Each match's BM25 score, with the phrase's own rarity divided out."""
+        query = "SELECT rowid, -bm25(passages, 0.5, 2, 1) FROM passages WHERE passages MATCH ?"
+        rows = self._database.execute(query, (f'"{phrase}"',)).fetchall()
+        rarity = max(math.log(self._odds(len(rows))), 1e-6)
+        return {position: score / rarity for position, score in rows}
+
+    def scores(self, term: str, synonyms: Sequence[str] = ()) -> dict[int, float]:
+        """A term and its synonyms count as one word, so that a rare synonym can't outweigh the question."""
+        best = self._strengths(term)
+        for synonym in synonyms:
+            for position, strength in self._strengths(synonym).items():
+                best[position] = max(best.get(position, 0), SYNONYM_WEIGHT * strength)
+        rarity = math.log(1 + self._odds(len(best)))
+        return {position: strength * rarity for position, strength in best.items()}
+
+
+def _synonyms(term: str) -> Sequence[str]:
+    forms = (term, f"{term}s", *(term.removesuffix(ending) for ending in ("s", "es", "ing", "ed", "d")))
+    return next((ALIKE[form] for form in forms if form in ALIKE), ())
+
+
+def rank(passages: Sequence[Passage], words: Sequence[str], question: str) -> list[int]:
+    """The positions of the passages that match, best first."""
+    scores: dict[int, float] = defaultdict(float)
+    matched: Counter[int] = Counter()
+    with closing(sqlite3.connect(":memory:")) as database:
+        index = _Index(database, passages)
+        for word in words:
+            for position, score in index.scores(word, _synonyms(word)).items():
+                scores[position] += score
+                matched[position] += 1
+        for pair in pairwise(words):
+            for position, score in index.scores(" ".join(pair)).items():
+                scores[position] += PHRASE_WEIGHT * score
+    cues = [re.compile(answer) for asked, answer in CUES if re.search(asked, question, re.I)]
+
+    def merit(position: int) -> float:
+        passage = passages[position]
+        weight = CUE_WEIGHT ** sum(bool(cue.search(passage.text)) for cue in cues)
+        weight *= FILLER_WEIGHT if is_filler(passage) else 1
+        return scores[position] * math.sqrt(matched[position]) * weight
+
+    return sorted(scores, key=merit, reverse=True)

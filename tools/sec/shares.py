@@ -1,6 +1,7 @@
 """How many shares a company has, over all its classes."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from msgspec import Struct
@@ -11,7 +12,6 @@ from tools.sec.cover import Cover
 from tools.sec.edgar import Edgar
 from tools.sec.facts import COVER_SHARES
 from tools.sec.filings import Filing, index_url
-from tools.sec.forms import PERIODIC
 from tools.sec.metrics import AVERAGE_SHARES, BASIC_EPS, EPS, NET_INCOME, SHARES
 
 # Some companies give their total only in the annual report.
@@ -27,13 +27,9 @@ class ShareCount(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str | None = None
 
 
-def latest_report(filings: tuple[Filing, ...] | None) -> Filing | None:
-    return next((filing for filing in filings or () if filing.form in PERIODIC and filing.document), None)
-
-
-async def read_cover(edgar: Edgar, report: Filing | None) -> Cover | None:
+async def read_cover(edgar: Edgar, report: Filing) -> Cover | None:
     try:
-        return await edgar.cover(report) if report else None
+        return await edgar.cover(report)
     except ToolError:
         return None
 
@@ -75,8 +71,8 @@ def _counts_as_one(books: Books, total: int) -> bool:
     return any(abs(count / total - 1) < 0.1 for count in counts)
 
 
-def from_cover(cover: Cover | None, report: Filing | None, books: Books | None) -> ShareCount | None:
-    if not cover or not report or not (total := sum(cover.classes.values())):
+def from_cover(cover: Cover, report: Filing, books: Books | None) -> ShareCount | None:
+    if not (total := sum(cover.classes.values())):
         return None
     as_of, several = cover.as_of or report.filed, sum(map(bool, cover.classes.values())) > 1
     if books and as_of < _balance_day(books):
@@ -92,11 +88,14 @@ def from_cover(cover: Cover | None, report: Filing | None, books: Books | None) 
 
 
 async def count_shares(
-    edgar: Edgar, cik: int, books: Books | None, report: Filing | None
+    edgar: Edgar, cik: int, books: Books | None, reports: Sequence[Filing]
 ) -> ShareCount | None:
+    """The cover's one count, else its classes, else the statements: the first that is current."""
     if books and (count := from_cover_fact(cik, books)):
         return count
-    cover = await read_cover(edgar, report)
-    return await asyncio.to_thread(
-        lambda: from_cover(cover, report, books) or (from_statements(cik, books) if books else None)
-    )
+    for report in reports[:2]:
+        if cover := await read_cover(edgar, report):
+            if count := await asyncio.to_thread(from_cover, cover, report, books):
+                return count
+            break
+    return await asyncio.to_thread(from_statements, cik, books) if books else None

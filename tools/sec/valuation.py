@@ -9,7 +9,7 @@ from tools.sec.books import Books
 from tools.sec.edgar import Edgar
 from tools.sec.filers import Filer
 from tools.sec.filings import Submissions
-from tools.sec.shares import latest_report, read_cover
+from tools.sec.shares import read_cover
 from tools.stocks.market import Market
 from tools.stocks.quotes import Quote
 
@@ -38,12 +38,12 @@ async def price_shares(edgar: Edgar, market: Market, filer: Filer) -> Quote:
 
 
 async def require_ordinary_shares(edgar: Edgar, books: Books | None, submissions: Submissions | None) -> None:
-    report = latest_report(submissions.filings) if submissions else None
+    report = submissions.reports[0] if submissions and submissions.reports else None
     newest = report or (books.facts.newest if books else None)
     if newest and newest.form.startswith(FOREIGN_FORMS):
         raise Withheld(DEPOSITARY)
     # A few foreign companies file a 10-K, yet list receipts. Only the cover says so.
-    if submissions and submissions.incorporated_abroad:
+    if report and submissions and submissions.incorporated_abroad:
         cover = await read_cover(edgar, report)
         if not cover or cover.depositary:
             raise Withheld(DEPOSITARY)
