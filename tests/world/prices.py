@@ -1,4 +1,4 @@
-"""Yahoo, Polygon and Alpha Vantage on loopback, with the same made-up prices. Symbols starting ZZ are unknown."""
+"""Yahoo, Polygon and Alpha Vantage on loopback, with the same made-up prices. ZZ... is unknown."""
 
 import math
 import re

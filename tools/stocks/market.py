@@ -46,7 +46,7 @@ class Market:
             providers[-1].be_patient()
 
     async def find(self, typed: str, fetch: Callable[[str], Awaitable[T]]) -> T:
-        """Call `fetch` with the symbol that was meant. What looks like a ticker is tried before any search."""
+        """Call `fetch` with the symbol that was meant. A likely ticker is tried before any search."""
         symbol, words = read(typed)
         named = words and self._names.peek(words.casefold())
         if symbol and not named:

@@ -48,12 +48,12 @@ class Trend(Priced, frozen=True, kw_only=True):
     signals: tuple[str, ...]
 
 
-async def today_for(market: Market, symbol: str) -> date:
+async def _today_for(market: Market, symbol: str) -> date:
     return today(NEW_YORK if kind(symbol) == "us" else (await market.latest(symbol)).zone)
 
 
 async def _past_day(market: Market, symbol: str, text: str) -> date:
-    now = await today_for(market, symbol)
+    now = await _today_for(market, symbol)
     day = await parse_day(text, now)
     if day > now:
         raise BadArgument(f"{day} is in the future. Ask for a day up to {now}.")
@@ -68,9 +68,8 @@ async def _session_on(history: History, day: date) -> tuple[int, tuple[str, ...]
     if not history.daily or not bars.days:
         raise ProviderDown(f"{history.provider} sent no daily prices for {symbol}. Try again later.")
     if (index := bars.index_on(day)) < 0:
-        raise BadArgument(
-            f"{history.provider}'s prices for {symbol} start on {bars.day(0)}. Ask for a later day."
-        )
+        start = f"{history.provider}'s prices for {symbol} start on {bars.day(0)}."
+        raise BadArgument(" ".join([*history.notes, f"{start} Ask for a later day."]))
     found = bars.day(index)
     if found == day:
         running = history.live and day == history.day

@@ -1,4 +1,4 @@
-"""Polygon, now called Massive. Its free plan gives two years of end-of-day bars, at five requests a minute."""
+"""Polygon, now called Massive. Its free plan gives two years of closes, at five requests a minute."""
 
 import asyncio
 from datetime import date, datetime, timedelta
@@ -9,11 +9,11 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from tools.cache import Cache
-from tools.errors import NotConfigured, NotFound, ProviderDown
+from tools.errors import NotConfigured
 from tools.http import Http, Provider, over_limit
 from tools.limits import MemoryLimiter, Rate
 from tools.stocks.bars import EPOCH, Dividend, History, Split, from_rows, shares_since
-from tools.stocks.provider import PATIENCE, Actions, Article, Match, PriceProvider
+from tools.stocks.provider import PATIENCE, Actions, Article, Match, OutsidePlan, PriceProvider
 from tools.stocks.sessions import NEW_YORK, is_unfinished, today
 from tools.stocks.symbols import canonical, kind, pair_of
 
@@ -100,10 +100,6 @@ class _Dividend(Struct):
     currency: str | None = None
 
 
-class _OutsidePlan(ProviderDown):
-    pass
-
-
 class Polygon(PriceProvider):
     name = "Polygon"
     days_with_quote = 728
@@ -135,7 +131,7 @@ class Polygon(PriceProvider):
         if self._refused_since < since < today() - timedelta(self.days_with_quote):
             try:
                 return await self._range(symbol, since, today())
-            except _OutsidePlan:
+            except OutsidePlan:
                 self._refused_since = since
         return await self.latest(symbol)
 
@@ -176,7 +172,7 @@ class Polygon(PriceProvider):
         params = {"ticker": _ticker(symbol), "sort": "published_utc", "order": "desc", "limit": "10"}
         reply = await self._get("/v2/reference/news", _Reply[list[_Story]], symbol, **params)
         if not reply.results:
-            raise NotFound(f"{self.name} has no news for {symbol}. Check the ticker, or try the name.")
+            raise self.no_news(symbol)
         return [
             Article(
                 row.title, row.publisher.name if row.publisher else None, row.published_utc, row.article_url
@@ -220,13 +216,13 @@ class Polygon(PriceProvider):
         since = today() - timedelta(self.days_with_quote)
         try:
             return await self._range(symbol, since, end)
-        except _OutsidePlan:
+        except OutsidePlan:
             if kind(symbol) == "index":
                 self._refused_indices.add(symbol)
                 raise
         try:
             return await self._range(symbol, since, end - timedelta(1))  # an unfinished day can be refused
-        except _OutsidePlan:
+        except OutsidePlan:
             return await self._bars(symbol, "prev", end)
 
     async def _range(self, symbol: str, since: date, end: date) -> History:
@@ -265,12 +261,10 @@ class Polygon(PriceProvider):
         if response.status == 401:
             raise NotConfigured(f"{self.name} rejected the key. Check POLYGON_API_KEY.")
         if response.status == 403:
-            raise _OutsidePlan(f"The {self.name} plan does not include that data. Try a more recent day.")
+            raise OutsidePlan(f"The {self.name} plan does not include that data. Try a more recent day.")
         if response.status == 404:
             raise self.unknown(subject)
-        if response.status != 200:
-            raise ProviderDown(f"{self.name} refused the request (HTTP {response.status}). Try again later.")
-        return response.json(shape)
+        return self._checked(response).json(shape)
 
 
 def _zone(symbol: str) -> str:

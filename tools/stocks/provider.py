@@ -7,12 +7,16 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from tools.errors import NotFound
-from tools.http import Http, Provider
+from tools.errors import NotFound, ProviderDown
+from tools.http import Http, Provider, Response
 from tools.stocks.bars import Dividend, History, Split
 
 PATIENCE = 1.2  # seconds to wait for a permit while another provider could answer
 LAST_PATIENCE = 6
+
+
+class OutsidePlan(ProviderDown):
+    """The key works, but its plan does not include this."""
 
 
 class Match(NamedTuple):
@@ -49,6 +53,14 @@ class PriceProvider(ABC):
 
     def unknown(self, symbol: str) -> NotFound:
         return NotFound(f"{self.name} has no prices for {symbol}. Check the ticker, or try the name.")
+
+    def no_news(self, symbol: str) -> NotFound:
+        return NotFound(f"{self.name} has no news for {symbol}. Check the ticker, or try the name.")
+
+    def _checked(self, response: Response) -> Response:
+        if response.status != 200:
+            raise ProviderDown(f"{self.name} refused the request (HTTP {response.status}). Try again later.")
+        return response
 
     @abstractmethod
     def covers(self, symbol: str) -> bool: ...

@@ -6,9 +6,11 @@ from typing import ClassVar
 from tools.results import Result
 from tools.stocks.bars import LONGEST_CLOSURE, History, Split, percent_change, tidy
 from tools.stocks.names import ALSO_TICKERS
+from tools.stocks.plots import Plot, plot
 from tools.stocks.sessions import is_open, today
 from tools.stocks.symbols import name_of, well_known
 
+PLOTTED = timedelta(183)
 HUNDREDTHS = {"GBp": "pence (100p = £1)", "ZAc": "South African cents", "ILA": "agorot", "USX": "US cents"}
 
 
@@ -22,7 +24,7 @@ class Priced(Result, frozen=True, kw_only=True):
 
 
 class Quote(Priced, frozen=True, kw_only=True):
-    display_only: ClassVar[tuple[str, ...]] = ("decimals", "next_open", "splits", "history")
+    display_only: ClassVar[tuple[str, ...]] = ("decimals", "next_open", "splits", "plot")
 
     date: date
     price: float
@@ -43,7 +45,7 @@ class Quote(Priced, frozen=True, kw_only=True):
     low_52_weeks: float | None = None
     next_open: datetime | None = None
     splits: tuple[Split, ...] = ()
-    history: History | None = None
+    plot: Plot | None = None
 
 
 def change_from(before: float | None, price: float) -> tuple[float | None, float | None]:
@@ -109,7 +111,7 @@ async def quote_from(history: History) -> Quote:
         low_52_weeks=low,
         next_open=history.next_open,
         splits=history.splits or (),
-        history=history if current else None,
+        plot=plot(history, max(0, bars.index_on(day - PLOTTED)), last) if current and last else None,
         sources=(history.source(),),
         notes=_timing(history, market_open) + standing_notes(history),
     )

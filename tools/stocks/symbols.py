@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tools.errors import BadArgument
-from tools.stocks.names import ALSO_TICKERS, COINS_AND_COMMODITIES, CURRENCIES, KNOWN
+from tools.stocks.names import ALSO_TICKERS, COINS_AND_COMMODITIES, COMPANIES, CURRENCIES, KNOWN
 from tools.stocks.provider import Match
 
 MAX_LENGTH = 80
@@ -18,10 +18,17 @@ OTHER_TICKER = re.compile(r"\^[A-Z0-9.-]{1,12}|[A-Z0-9]{1,8}=[XF]|[A-Z0-9][A-Z0-
 SHARE_CLASS = re.compile(r"([A-Z]{1,5})(?:[./ -]([A-EG-KM-SUW-Z])|[/-]([FLTV]))(\.[A-Z]{1,3})?")
 PAIR = re.compile(r"([A-Z0-9]{2,10}?)(\s*/\s*|-| TO | IN | |)([A-Z]{3})")
 COINS = {symbol.removesuffix("-USD") for symbol in COINS_AND_COMMODITIES if symbol.endswith("-USD")}
-# Alpha Vantage's exchange suffixes, which people also type.
-LONG_SUFFIXES = {
-    "LON": "L", "TRT": "TO", "TRV": "V", "DEX": "DE", "FRK": "F", "BSE": "BO", "SHH": "SS", "SHZ": "SZ",
-}  # fmt: skip
+# Alpha Vantage's exchange suffixes, which people also type, with ours and the exchange's zone.
+EXCHANGES = {
+    "LON": ("L", "Europe/London"),
+    "TRT": ("TO", "America/Toronto"),
+    "TRV": ("V", "America/Toronto"),
+    "DEX": ("DE", "Europe/Berlin"),
+    "FRK": ("F", "Europe/Berlin"),
+    "BSE": ("BO", "Asia/Kolkata"),
+    "SHH": ("SS", "Asia/Shanghai"),
+    "SHZ": ("SZ", "Asia/Shanghai"),
+}
 
 Kind = Literal["us", "foreign", "index", "crypto", "fx", "future"]
 
@@ -38,15 +45,15 @@ def _words(name: str) -> list[str]:
 
 def _key(name: str) -> str:
     # "P&G" is a name, while "PG" and "JJ" are tickers.
-    return "".join(_words(re.sub(r"(?<=\b\w)&(?=\w\b)| and (?=p\b)", "n", name, flags=re.I)))
-
-
-_ALIASES = {_key(name): symbol for symbol, names in KNOWN.items() for name in names}
+    return "".join(_words(re.sub(r"(?<=\b\w)&(?=\w\b)| and (?=p\b)", "and", name, flags=re.I)))
 
 
 def _clean(typed: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", typed).split()).strip(" \"'‘’“”`*_?!.,;:()<>")
     return FILLER.sub("", text) or text
+
+
+_ALIASES = {_key(_clean(name)): symbol for symbol, names in KNOWN.items() for name in names}
 
 
 def well_known(name: str) -> str | None:
@@ -57,7 +64,9 @@ def well_known(name: str) -> str | None:
         return None
     if OTHER_TICKER.fullmatch(bare.upper()) and bare.lower() != "amazon.com":
         return {"^SPX": "^GSPC", "^DJIA": "^DJI"}.get(bare.upper())
-    return _ALIASES.get(_key(bare)) or _ALIASES.get(_key(re.sub(r"['’]s$", "", bare)))
+    symbol = _ALIASES.get(_key(bare)) or _ALIASES.get(_key(re.sub(r"['’]s$", "", bare)))
+    is_company = bare.lower().rpartition(" ")[2] in LEGAL_WORDS  # "Dow Inc" is not the Dow
+    return None if is_company and symbol not in COMPANIES else symbol
 
 
 def name_of(symbol: str) -> str | None:
@@ -87,20 +96,24 @@ def read(typed: str) -> Reading:
 
 
 def _ticker(text: str) -> str | None:
-    if preferred := re.fullmatch(r"([A-Z]{2,5})p([A-Z])", text):
+    if preferred := re.fullmatch(r"([A-Z]{3,5})p([A-Z])", text):  # as Polygon spells preferred shares
         return f"{preferred[1]}-P{preferred[2]}"
     upper = text.upper()
     if (pair := PAIR.fullmatch(upper)) and pair[3] in CURRENCIES:
         if pair[1] in CURRENCIES:
             return f"{pair[1]}{pair[3]}=X"
-        if pair[1] in COINS or pair[2] in ("-", "/"):
+        if pair[1] in COINS or pair[2] == "-" or (pair[2] == "/" and pair[3] == "USD"):
             return f"{pair[1]}-{pair[3]}"
     if share := SHARE_CLASS.fullmatch(upper):
         return f"{share[1]}-{share[2] or share[3]}{share[4] or ''}"
     if OTHER_TICKER.fullmatch(upper) and not upper.endswith(".COM"):
         root, _, suffix = upper.rpartition(".")
-        return f"{root}.{LONG_SUFFIXES[suffix]}" if suffix in LONG_SUFFIXES else upper
+        return f"{root}.{EXCHANGES[suffix][0]}" if suffix in EXCHANGES else upper
     return upper if US_TICKER.fullmatch(upper) else None
+
+
+def is_one_symbol(text: str) -> bool:
+    return bool(well_known(text) or _ticker(_clean(text).removeprefix("$")))
 
 
 def canonical(ticker: str) -> str:

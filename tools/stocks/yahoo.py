@@ -7,8 +7,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from tools.errors import NotFound, ProviderDown
-from tools.http import Http, Provider, Response
+from tools.http import Http, Provider
 from tools.limits import Rate
 from tools.stocks.bars import EPOCH, History
 from tools.stocks.provider import PATIENCE, Actions, Article, Match, PriceProvider
@@ -78,7 +77,7 @@ class Yahoo(PriceProvider):
         listed = any(row.symbol == symbol for row in found.quotes)
         stories = [row for row in found.news if listed or symbol in (row.related_tickers or ())]
         if not stories and not listed:
-            raise NotFound(f"{self.name} has no news for {symbol}. Check the ticker, or try the name.")
+            raise self.no_news(symbol)
         return [
             Article(
                 row.title, row.publisher, datetime.fromtimestamp(row.provider_publish_time, UTC), row.link
@@ -104,8 +103,3 @@ class Yahoo(PriceProvider):
             return history
 
         return await asyncio.to_thread(read) if len(response.body) > LARGE_REPLY else read()
-
-    def _checked(self, response: Response) -> Response:
-        if response.status != 200:
-            raise ProviderDown(f"{self.name} refused the request (HTTP {response.status}). Try again later.")
-        return response
