@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from discord.http import Route
 
 from adapters.discord.invite import API_URL, WRONG_TOKEN
-from adapters.discord.limits import Bucket
+from adapters.discord.limits import Bucket, Pace
 from adapters.ports import PlatformSetupError
 
 Payload = dict[str, Any]
@@ -40,6 +40,7 @@ class Connection:
         self.deferring: dict[str, asyncio.Event] = {}  # interactions that this process is acknowledging
         self._login: asyncio.Task[None] | None = None
         self._buckets: LRUCache[str, Bucket] = LRUCache(1024)
+        self._pace = Pace()
         # Below these levels discord.py logs message text, and addresses that hold interaction tokens.
         logging.getLogger("discord").setLevel(logging.WARNING)
         logging.getLogger("discord.http").setLevel(logging.ERROR)
@@ -67,7 +68,7 @@ class Connection:
         return str(self.client.user.id) if self.client.user else ""
 
     async def log_in(self) -> None:
-        """Callers share one attempt. After a failure the next caller tries again, unless the token is wrong."""
+        """Callers share one attempt. After a failure the next tries again, unless the token is wrong."""
         self._login = self._login or asyncio.create_task(self._log_in())
         await asyncio.shield(self._login)
 
@@ -87,6 +88,8 @@ class Connection:
         self, route: Route, body: Any = None, files: Mapping[str, bytes] | None = None, **query: str
     ) -> Any:
         await self.log_in()
+        if not route.webhook_token:
+            await self._pace.wait(limited=not self.client.http._global_over.is_set())
         options: dict[str, Any] = {} if body is None else {"json": body}
         if files:
             uploads = [discord.File(BytesIO(data), name) for name, data in files.items()]

@@ -140,8 +140,8 @@ class Events:
                 self.note_channel(await self._connection.call(route))
         except FAILURES as error:
             log.warning("A Discord channel could not be looked up (%s).", describe(error))
-        # Taken for a channel of its own, a thread is still answered in the right place.
-        return self._parents.get(here, "")
+        # Taken for its own parent, a thread is still answered in the right place.
+        return self._parents.get(here, here if "channel_type" in event else "")
 
 
 def route_of(interaction: Payload) -> dict[str, str]:

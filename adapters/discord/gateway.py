@@ -130,7 +130,9 @@ class Gateway:
                 initial=True,
                 shard_id=shard if self._shards > 1 else None,
                 resume=bool(session),
-                **{"gateway": self._url} | session,
+                gateway=session.get("gateway", self._url),
+                session=session.get("session"),
+                sequence=session.get("sequence"),
             )
 
     async def _read(self, shard: int, socket: DiscordWebSocket) -> None:

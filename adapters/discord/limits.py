@@ -49,6 +49,25 @@ class Bucket:
         self._landed.set()
 
 
+class Pace:
+    """Spaces the bot's calls for a while once it has met its overall limit, as many refusals earn a ban.
+
+    Until then nothing waits: the limit is usually 50 a second, but Discord raises it for some bots.
+    """
+
+    def __init__(self) -> None:
+        self._until = self._next = 0.0
+
+    async def wait(self, limited: bool) -> None:
+        now = monotonic()
+        if limited:
+            self._until = now + 600
+        if now < self._until:
+            turn = max(self._next, now)
+            self._next = turn + 1 / 45
+            await asyncio.sleep(turn - now)
+
+
 class Window:
     """How many of `limit` calls are left in the last `seconds`."""
 

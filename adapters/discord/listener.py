@@ -96,7 +96,7 @@ class DiscordListener:
         """Store side by side, but never two of one lane: the second could overtake a failed first."""
         batch: dict[str, Incoming] = {}
         while self._backlog:
-            if incoming := await self._events.from_message(self._backlog.popleft()):
+            if incoming := await self._read(self._backlog.popleft()):
                 if incoming.lane in batch:
                     await self._store(list(batch.values()))
                     batch = {}
@@ -104,6 +104,13 @@ class DiscordListener:
             if len(batch) == 100 or not self._backlog:
                 await self._store(list(batch.values()))
                 batch = {}
+
+    async def _read(self, message: Payload) -> Incoming | None:
+        try:
+            return await self._events.from_message(message)
+        except Exception as error:
+            log.warning("A Discord message was not understood (%s).", describe(error))
+            return None
 
     async def _store(self, batch: list[Incoming]) -> None:
         tries = 0

@@ -84,15 +84,13 @@ class Channel(Outlet):
             raise
         return posted
 
-    async def find_reply(self, asked: str) -> str | None:
-        """The bot's reply to a message or an interaction, for when Discord has forgotten its nonce."""
+    async def find_replies(self, asked: str) -> list[str]:
+        """The bot's replies to a message or an interaction, if it may read them."""
+        history = []
         with suppress(HTTPException):
-            for message in await self._connection.call(self.route("GET"), after=asked, limit="100"):
-                cause = (message.get("message_reference") or {}).get("message_id")
-                cause = (message.get("interaction_metadata") or {}).get("id", cause)
-                if cause == asked and message["author"]["id"] == self._connection.bot_id:
-                    return str(message["id"])
-        return None
+            history = await self._connection.call(self.route("GET"), after=asked, limit="100")
+        ours = [message for message in history if message["author"]["id"] == self._connection.bot_id]
+        return [message["id"] for message in ours if _cause(message) == asked]
 
     async def show_typing(self) -> None:
         await self._write(Route("POST", "/channels/{channel_id}/typing", channel_id=self.id))
@@ -148,3 +146,8 @@ class Interaction(Outlet):
         except HTTPException as error:
             return error.code != _UNKNOWN_INTERACTION
         return True
+
+
+def _cause(message: Payload) -> str | None:
+    interaction = message.get("interaction_metadata") or {}
+    return interaction.get("id") or (message.get("message_reference") or {}).get("message_id")

@@ -187,7 +187,8 @@ class DiscordReply(PacedReply):
 
     async def _edit_or_post(self, slot: int, body: Payload, notify: str | None) -> Payload:
         if slot == 0 and self._receipts.retried and not self._id_of(0) and self._incoming.kind != "scheduled":
-            self._ids[0] = await self._channel.find_reply(self._incoming.key) or _BEING_POSTED
+            # Discord forgets a nonce after a few minutes.
+            self._ids[0] = min(await self._channel.find_replies(self._incoming.key), default=_BEING_POSTED)
         if message_id := self._id_of(slot):
             try:
                 return await self._edit(message_id, body)
@@ -234,6 +235,11 @@ class DiscordReply(PacedReply):
                 message_id = (await self._channel.post(slot, PLACEHOLDER))["id"]
             await self._outlet.delete(message_id)
             self._ids.pop(slot, None)
+        if self._receipts.retried and self._outlet is not self._channel and not self._incoming.private:
+            # A follow-up that was posted but not recorded can only be found by looking.
+            for message_id in await self._channel.find_replies(self._incoming.key):
+                if message_id not in self._ids.values():
+                    await self._outlet.delete(message_id)
 
     async def _attach_pictures(self, slot: int, page: Page) -> None:
         try:

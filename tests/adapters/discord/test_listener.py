@@ -50,6 +50,11 @@ async def test_an_unseen_thread_is_looked_up_once_and_keeps_its_place_in_line(di
     assert discord.count("GET /api/v10/channels/") == 1
 
 
+async def test_a_thread_that_cannot_be_looked_up_is_still_a_thread(discord, heard):
+    discord.serve("/channels/77", status=503)
+    assert (await heard(await discord.mention("hi", thread="77"))).thread == "77"
+
+
 async def test_what_is_not_for_the_bot_starts_no_turn(discord, inbox, heard):
     await discord.say("chatter", content="chatter")
     await discord.say("@everyone look", thread="77", content="@everyone look")
@@ -61,6 +66,7 @@ async def test_what_is_not_for_the_bot_starts_no_turn(discord, inbox, heard):
     await discord.mention("hi", webhook_id="9")
     await discord.mention("pinned", type=6)
     await discord.gateway.dispatch("MESSAGE_CREATE", {"odd": True})
+    await discord.mention("odd", content=None)
     first = await discord.say("and MSFT?", thread="77", content="and MSFT?")
     await discord.gateway.dispatch("MESSAGE_UPDATE", first.data | {"mentions": [{"id": BOT}]})
     await heard(await discord.mention("last"))
