@@ -1,5 +1,6 @@
 """A typed function with a docstring, as a tool."""
 
+import fnmatch
 import functools
 import inspect
 import json
@@ -16,8 +17,13 @@ from bot.toolbox.threads import Pool, run_on_own_loop
 from bot.toolbox.tool import Arguments, Injected, Tool
 
 
-def tool_from(function: Callable[..., Any], injected: Collection[type] = (), **tool_fields: Any) -> Tool:
-    """Parameters of an `injected` type are hidden from the model. An `origin` marks the operator's code."""
+def tool_from(
+    function: Callable[..., Any], injected: Collection[type] = (), *, loop_name: str = "", **tool_fields: Any
+) -> Tool:
+    """Parameters of an `injected` type are hidden from the model.
+
+    An `origin` marks the operator's code, which is awaited on a loop of its own, or the one of `loop_name`.
+    """
     name: str = tool_fields.get("name") or function.__name__
     origin: str = tool_fields.get("origin", Tool.origin)
     docstring = docstring_parser.parse(inspect.getdoc(function) or "")
@@ -29,6 +35,7 @@ def tool_from(function: Callable[..., Any], injected: Collection[type] = (), **t
         raise SetupError(f"{origin}: {name}(): {problem}") from None
     is_async = inspect.iscoroutinefunction(function)
     pool = Pool(name)
+    loop_name = loop_name or origin
 
     async def run(arguments: Arguments, given: Injected) -> object:
         if is_async and origin == Tool.origin:
@@ -37,10 +44,10 @@ def tool_from(function: Callable[..., Any], injected: Collection[type] = (), **t
         positional, named = signature.bind(await check(arguments), given)
         call = functools.partial(function, *positional, **named)
         if is_async:
-            return await run_on_own_loop(origin, call)
+            return await run_on_own_loop(loop_name, call)
         result = await pool.run(call)
         # A plain decorator hides that the function under it is async.
-        return await run_on_own_loop(origin, lambda: result) if inspect.isawaitable(result) else result
+        return await run_on_own_loop(loop_name, lambda: result) if inspect.isawaitable(result) else result
 
     async def check(arguments: Arguments) -> Any:
         # Validators and __post_init__ are the operator's code too.
@@ -64,8 +71,18 @@ def tool_from(function: Callable[..., Any], injected: Collection[type] = (), **t
 def show_call(name: str, values: Mapping[str, Any]) -> str:
     """One line, with invisible characters spelt out, so that what is approved is what runs."""
     plain = to_jsonable_python(dict(values), fallback=repr)
-    shown = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in plain.items())
-    return f"{name}({''.join(c if c.isprintable() else json.dumps(c)[1:-1] for c in shown)})"
+    shown = ", ".join(
+        f"{json.dumps(key)[1:-1]}={json.dumps(value, ensure_ascii=False)}" for key, value in plain.items()
+    )
+    return f"{name}({visible(shown)})"
+
+
+def visible(text: str) -> str:
+    return "".join(c if c.isprintable() or c in "\n\t" else json.dumps(c)[1:-1] for c in text)
+
+
+def is_read_only(name: str, patterns: Collection[str]) -> bool:
+    return any(fnmatch.fnmatchcase(name, pattern.strip()) for pattern in patterns)
 
 
 def _check_usable(function: Callable[..., Any], name: str) -> None:

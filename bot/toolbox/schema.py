@@ -23,6 +23,8 @@ _NEVER_STRICT = {
     *("allOf", "not", "if", "then", "else", "prefixItems", "contains", "patternProperties"),
     *("propertyNames", "dependentRequired", "dependentSchemas", "dependencies"),
 }
+_HOLDS_A_SCHEMA = {"items", "additionalProperties", "propertyNames", "not", "if", "then", "else", "contains"}
+_OPENERS = {"anyOf", "oneOf", "allOf", "patternProperties"}  # these can admit names beyond `properties`
 _NULL = {"type": "null"}
 
 
@@ -42,15 +44,16 @@ class Parameters:
         while pending := [ref for ref, name in self._recursive.items() if name not in self._definitions]:
             for ref in pending:
                 self._definitions[self._recursive[ref]] = self._inline(self._target(ref), (ref,))
+        if "$ref" in self._plain:
+            self._plain = self._definitions[self._plain["$ref"].rpartition("/")[2]]
         try:
             self.schema, self.strict = self._strict_root(), True
         except _NotStrict:
-            self.schema, self.strict = _with_definitions(self._plain, self._definitions), False
+            self.schema, self.strict = _with_definitions(_loose_root(self._plain), self._definitions), False
 
     def read(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Drop the nulls that stand for defaults, and refuse unknown or missing names at any depth."""
-        cleaned: dict[str, Any] = self._read(arguments, self._plain, "")
-        return cleaned
+        return self._read_object(arguments, self._plain, "")
 
     def _inline(self, node: Any, trail: tuple[str, ...]) -> Any:
         if not isinstance(node, dict):
@@ -65,9 +68,11 @@ class Parameters:
             name = self._recursive.setdefault(ref, f"d{len(self._recursive)}")
             node = node | {"$ref": f"#/$defs/{name}"}
         tidy = _without(node, *_NOISE)
-        if "properties" in tidy:
-            tidy["properties"] = {k: self._inline(v, trail) for k, v in tidy["properties"].items()}
-        for key in tidy.keys() & {"items", "additionalProperties", "not", "if", "then", "else", "contains"}:
+        if "array" in _types(tidy):
+            tidy.setdefault("items", {})  # OpenAI refuses an array without it, strict or not
+        for key in tidy.keys() & {"properties", "patternProperties"}:
+            tidy[key] = {name: self._inline(inner, trail) for name, inner in tidy[key].items()}
+        for key in tidy.keys() & _HOLDS_A_SCHEMA:
             tidy[key] = self._inline(tidy[key], trail)
         for key in tidy.keys() & {"anyOf", "oneOf", "allOf", "prefixItems"}:
             tidy[key] = [self._inline(branch, trail) for branch in tidy[key]]
@@ -80,7 +85,7 @@ class Parameters:
         return dict(node)
 
     def _strict_root(self) -> Schema:
-        if self._plain.keys() & {"anyOf", "oneOf", "$ref"}:
+        if self._plain.keys() & {"anyOf", "oneOf"}:
             raise _NotStrict
         definitions = {name: _strict(node, 2) for name, node in self._definitions.items()}
         root = _strict(self._plain, 1)
@@ -110,7 +115,9 @@ class Parameters:
 
     def _read_object(self, value: dict[str, Any], node: Schema, path: str) -> dict[str, Any]:
         properties, required = node["properties"], node.get("required", ())
-        others = node.get("additionalProperties", not self.strict and not properties)
+        others = node.get(
+            "additionalProperties", not self.strict and (not properties or bool(node.keys() & _OPENERS))
+        )
         if others is False and (unknown := [path + key for key in value if key not in properties]):
             known = f"Use only: {', '.join(properties)}." if properties else "It takes none."
             raise BadArgument(f"Unknown argument {', '.join(unknown)[:200]}. {known}")
@@ -123,7 +130,7 @@ class Parameters:
         return {k: self._read(v, properties.get(k, others), f"{path}{k}.") for k, v in given.items()}
 
     def _read_union(self, value: Any, branches: list[Any], path: str) -> Any:
-        kind = {dict: "object", list: "array"}.get(type(value))
+        kind = "object" if isinstance(value, dict) else "array" if isinstance(value, list) else None
         others = [branch for branch in branches if branch != _NULL]
         fitting = [b for b in others if isinstance(b, dict) and b.get("type", kind) == kind] if kind else []
         problems = []
@@ -147,6 +154,14 @@ def _read_scalar(value: Any, node: Schema, path: str) -> Any:
     if len(alike) != 1:
         raise BadArgument(f"{path[:-1]}: use one of {_json(choices)[1:-1][:300]}.")
     return alike[0]
+
+
+def _loose_root(root: Schema) -> Schema:
+    """The root may not be a union even when not strict, so the branches' properties are pooled."""
+    properties = dict(root["properties"])
+    for branch in (*root.get("anyOf", ()), *root.get("oneOf", ()), *root.get("allOf", ())):
+        properties = branch.get("properties", {}) | properties
+    return _without(root, "anyOf", "oneOf", "allOf", "not") | {"properties": properties}
 
 
 def _strict(node: Any, depth: int) -> Schema:
@@ -185,7 +200,7 @@ def _strict_object(node: Schema, depth: int) -> Schema:
         description = field.pop("description", "")
         if name not in required:
             field = _union([field, _NULL])
-            if source.get("default") is not None:
+            if source.get("default") not in (None, [], ""):
                 description = f"{description} Default: {_json(source['default'])}".lstrip()
         closed[name] = field | ({"description": description} if description else {})
     return {"properties": closed, "required": list(closed), "additionalProperties": False}

@@ -89,7 +89,9 @@ class _Schemas(GenerateJsonSchema):
 def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
     name = parameter.name
     if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-        raise SetupError(f"`{parameter}` cannot be described: name each parameter, or take a list.")
+        raise SetupError(
+            f"`{parameter}` cannot be described: name each parameter (in a decorator, use functools.wraps)."
+        )
     if parameter.annotation is parameter.empty:
         raise SetupError(f"`{name}` has no type: add one, as in `{name}: str`.")
 
@@ -124,7 +126,7 @@ def _admit_typed_dicts(annotation: Any, seen: set[type]) -> None:
         _admit_typed_dicts(hint, seen)
     if typing.is_typeddict(annotation):
         original: Any = annotation
-        twin: Any = typing_extensions.TypedDict(original.__name__, hints)  # type: ignore[operator]
+        twin = typing.cast(Any, typing_extensions.TypedDict)(original.__name__, hints)
         twin.__required_keys__ = twin.__required_keys__ & original.__required_keys__
         original.__get_pydantic_core_schema__ = lambda _, handler: handler.generate_schema(twin)
 

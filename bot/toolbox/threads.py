@@ -41,8 +41,8 @@ class Pool:
             self._idle.release()
 
 
-async def run_on_own_loop(origin: str, start: Callable[[], Awaitable[object]]) -> object:
-    """Await on the loop of the tool's file, which lasts, so that the file's clients work between calls."""
+async def run_on_own_loop(loop_name: str, start: Callable[[], Awaitable[object]]) -> object:
+    """Await on a loop that lasts, so that a file's clients work between calls."""
 
     async def guarded() -> object:
         try:
@@ -53,11 +53,11 @@ async def run_on_own_loop(origin: str, start: Callable[[], Awaitable[object]]) -
                 raise
             raise _ordinary(error) from None
 
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(guarded(), _loop_of(origin)))
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(guarded(), _loop_of(loop_name)))
 
 
 @functools.cache
-def _loop_of(origin: str) -> asyncio.AbstractEventLoop:
+def _loop_of(loop_name: str) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
 
     def serve() -> None:
@@ -65,7 +65,7 @@ def _loop_of(origin: str) -> asyncio.AbstractEventLoop:
             with contextlib.suppress(SystemExit, KeyboardInterrupt):  # from a task that a tool left behind
                 loop.run_forever()
 
-    threading.Thread(target=serve, name=f"tools of {origin}", daemon=True).start()
+    threading.Thread(target=serve, name=f"tools of {loop_name}", daemon=True).start()
     return loop
 
 
