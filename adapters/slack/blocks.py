@@ -71,6 +71,13 @@ def context(mrkdwn: str) -> Json:
     return {"type": "context", "elements": [_mrkdwn(mrkdwn)]}
 
 
+def as_mrkdwn(block: Json) -> str:
+    if block["type"] == "rich_text":
+        return f"```{escape(block['elements'][0]['elements'][0]['text'])}```"
+    parts = [block.get("text", {}), *block.get("fields", []), *block.get("elements", [])]
+    return "\n".join(part["text"] for part in parts if part.get("type") == "mrkdwn")
+
+
 def shorten(text: str, limit: int) -> str:
     """Cut between words, since half of a figure is a wrong figure."""
     return text if len(text) <= limit else text[: limit - 1].rsplit(" ", 1)[0] + "…"

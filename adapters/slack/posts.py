@@ -3,6 +3,7 @@
 Every step can be repeated after an error: what is not known to have happened is looked up or rewritten.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from adapters.slack.pages import Page
 from adapters.slack.recovery import find_posts, metadata
 
 SLOT = "message-"
+# These may be answered beside a question in the same thread, whose stream they must not take for their own.
+_LOOKUP = re.compile(r"/(?!ask\b).*|\$\S+(?:\s+\$\S+)*", re.DOTALL | re.IGNORECASE)
 _STREAM_ENDED = ("message_not_in_streaming_state", "stopped_by_user", "message_not_found")
 
 
@@ -26,6 +29,8 @@ class Posts:
     def __init__(self, channel: Channel, marker: str) -> None:
         self.live: list[Post] = []
         self.unsure = channel.receipts.retried  # there may be a post that is not in `live`
+        self.may_stream = channel.incoming.kind == "message" and not _LOOKUP.fullmatch(channel.incoming.text)
+        self._stopped_by_user = False
         self._channel = channel
         self._marker = marker
         self._discarded: list[Post] = []
@@ -35,9 +40,9 @@ class Posts:
             return
         saved = {ts for slot, ts in self._channel.receipts.posted.items() if slot.startswith(SLOT)}
         known = {post.ts for post in self.live + self._discarded}
-        may_have_streamed = self._channel.incoming.kind == "message" and not saved and not known
-        found = await find_posts(self._channel, self._marker, may_have_streamed)
-        for ts in sorted({*saved, *found} - known, key=float):
+        may_have_streamed = self.may_stream and not saved and not known
+        found = await find_posts(self._channel, self._marker, saved, may_have_streamed)
+        for ts in sorted(found - known, key=float):
             self.live.append(Post(ts, None))
             if ts not in saved:
                 await self._save(ts)
@@ -93,7 +98,7 @@ class Posts:
     async def _change(self, post: Post, page: Page, final: bool) -> None:
         if post.streaming:
             await self._continue_stream(post, page, final)
-        if post.streaming or post.shown == page:
+        if post.streaming or post.shown == page or (self._stopped_by_user and not final):
             return
         try:
             await self._update(post, page)
@@ -120,13 +125,16 @@ class Posts:
 
     async def _stream(self, post: Post, method: str, result: Page | None, **parts: list[Json]) -> None:
         stopping = method == "chat.stopStream"
-        arguments = {name: part for name, part in parts.items() if part}
+        arguments: Json = {name: part for name, part in parts.items() if part}
+        if stopping:
+            arguments["metadata"] = metadata(self._marker)
         try:
-            await self._write(post, method, result, arguments | self._metadata(stopping))
+            await self._write(post, method, result, arguments)
         except Refused as error:
             post.shown = None
             if error.code in _STREAM_ENDED:
                 post.streaming = False
+                self._stopped_by_user = error.code == "stopped_by_user"
             elif not parts:
                 raise
             else:  # Slack will not take this in a stream, but may in an edit
@@ -135,7 +143,7 @@ class Posts:
             post.streaming = not stopping
 
     async def _update(self, post: Post, page: Page) -> None:
-        await self._write(post, "chat.update", page, page.content() | self._metadata(True))
+        await self._write(post, "chat.update", page, page.content() | {"metadata": metadata(self._marker)})
 
     async def _write(self, post: Post, method: str, result: Page | None, arguments: Json) -> None:
         try:
@@ -144,6 +152,3 @@ class Posts:
             post.shown = None
             raise
         post.shown = result
-
-    def _metadata(self, wanted: bool) -> Json:
-        return {"metadata": metadata(self._marker)} if wanted else {}

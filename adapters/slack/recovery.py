@@ -16,18 +16,19 @@ def metadata(marker: str) -> Json:
     return {"event_type": "bellwether_reply", "event_payload": {"marker": marker}}
 
 
-async def find_posts(channel: Channel, marker: str, may_have_streamed: bool) -> list[str]:
+async def find_posts(channel: Channel, marker: str, saved: set[str], may_have_streamed: bool) -> set[str]:
     bot_user = await channel.workspaces.bot_user(channel.incoming.workspace)
-    ours = [
-        message
+    markers = {
+        message["ts"]: _marker(message)
         for message in await _since_the_question(channel)
         if message.get("user", bot_user) == bot_user and (message.get("bot_id") or message.get("user"))
-    ]
-    found = [message["ts"] for message in ours if _marker(message) == marker]
+    }
+    found = {ts for ts in markers if markers[ts] == marker}
+    found |= {ts for ts in saved if not markers.get(ts)}
     if found or not may_have_streamed:
         return found
-    # A stream of text has no marker until it is stopped, and a thread has one such turn at a time.
-    return [message["ts"] for message in ours if not _marker(message)][-1:]
+    # A stream of text has no marker until it is stopped, but a thread's questions take turns.
+    return set([ts for ts in markers if not markers[ts]][-1:])
 
 
 async def _since_the_question(channel: Channel) -> list[Json]:

@@ -7,15 +7,15 @@ from contextlib import suppress
 from cachetools import LRUCache
 from msgspec.structs import replace
 
-from adapters import picture
-from adapters.messages import Answer, Chart, Incoming
+from adapters.messages import Answer, Incoming
 from adapters.pacing import PacedReply
 from adapters.ports import Receipts, Superseded, Undeliverable
 from adapters.slack import one_way
-from adapters.slack.api import RateLimited, Refused, SlackError, sorted_errors
+from adapters.slack.api import RateLimited, Refused, SlackError
 from adapters.slack.budget import Budget
 from adapters.slack.channel import CLOSED, Channel, patiently
-from adapters.slack.pages import MARKER_PREFIX, TIGHT, Layout, Page, settled
+from adapters.slack.charts import upload_charts
+from adapters.slack.pages import MARKER_PREFIX, Layout, Page, settled
 from adapters.slack.posts import Posts
 from adapters.slack.status import Status
 from adapters.slack.workspaces import Workspaces
@@ -52,9 +52,11 @@ class SlackReply(PacedReply):
         self._posts = Posts(channel, marker)
         self._status = Status(channel)
         self._status_timer: asyncio.TimerHandle | None = None
+        self._placeholder: Page | None = None
+        self._pictures: dict[int, str] = {}
         self._newest = self._drafted = Answer()
         self._one_way = incoming.private or f"{one_way.SLOT}0" in channel.receipts.posted
-        self._figures_only = False  # no stream was to be had, so words wait for the final answer
+        self._figures_only = False  # a budget is spent, so words wait for the final answer
 
     def show(self, draft: Answer) -> None:
         self._newest = draft
@@ -84,7 +86,7 @@ class SlackReply(PacedReply):
             return
         try:
             await self._posts.recover()
-            await self._send_draft(replace(draft, text=settled(draft.text), notify=None))
+            await self._send_draft(replace(draft, text=settled(draft.text).strip(), notify=None))
         except RateLimited:
             pass
         except Refused as error:
@@ -92,35 +94,35 @@ class SlackReply(PacedReply):
                 raise
 
     async def _send_draft(self, draft: Answer) -> None:
-        live, budget = self._posts.live, self._channel.budget
-        new_figures = draft.cards != self._drafted.cards
+        posts = self._posts
         if not (draft.cards or draft.text):
-            if draft.status and not live and not self._channel.thread:
-                await self._posts.show(0, self._layout.waiting(draft.status), final=False)
+            if draft.status and not posts.live and not self._channel.thread:
+                self._placeholder = self._layout.waiting(draft.status)
+                await posts.show(0, self._placeholder, final=False)
             return
-        more_to_come = draft.text or draft.status
-        if not live and self._incoming.kind == "message" and more_to_come and await self._start_stream(draft):
-            self._drafted = draft
+        if not posts.live and posts.may_stream and (draft.text or draft.status):
+            await self._start_stream(draft)
+        elif draft.cards != self._drafted.cards or self._has_budget_for_words():
+            await self._show_pages(replace(draft, text="") if self._figures_only else draft, final=False)
+        else:
             return
-        streaming = bool(live) and live[0].streaming
-        if self._figures_only:
-            draft = replace(draft, text="")
-        if new_figures or (
-            not self._figures_only and budget.allows("chat.appendStream" if streaming else "chat.update")
-        ):
-            await self._show_pages(draft, final=False)
-            self._drafted = draft
-        if live and not live[0].streaming:
+        self._drafted = draft
+        if posts.live and not posts.live[0].streaming:
             self.interval = self.edit_interval
 
-    async def _start_stream(self, draft: Answer) -> bool:
+    def _has_budget_for_words(self) -> bool:
+        streaming = any(post.streaming for post in self._posts.live)
+        method = "chat.appendStream" if streaming else "chat.update"
+        return not self._figures_only and self._channel.budget.allows(method)
+
+    async def _start_stream(self, draft: Answer) -> None:
+        first = (await self._pages(draft))[0]
         if not self._figures_only and self._channel.budget.allows("chat.startStream"):
             with suppress(Refused, RateLimited):
-                for page in self._layout.pages(draft)[:1]:
-                    await self._posts.start_stream(page)
-                return True
+                await self._posts.start_stream(first)
+                return
         self._figures_only = True
-        return False
+        await self._show_pages(replace(draft, text=""), final=False)
 
     async def send_final(self, answer: Answer) -> None:
         try:
@@ -137,14 +139,13 @@ class SlackReply(PacedReply):
     async def _deliver(self, answer: Answer) -> None:
         try:
             if self._one_way:
-                await one_way.send_one_way(self._channel, self._layout.pages(answer))
+                await one_way.send_one_way(self._channel, await self._pages(answer))
             else:
                 await self._posts.recover()
                 await self._show_pages(answer, final=True)
         except Refused as error:
-            if error.code in _TOO_MUCH and self._layout.size != TIGHT:
-                self._layout.size = TIGHT
-            elif not self._answers_from_outside(error):
+            simpler = error.code in _TOO_MUCH and self._layout.simplify()
+            if not simpler and not self._answers_from_outside(error):
                 raise
             await self._deliver(answer)
 
@@ -155,63 +156,50 @@ class SlackReply(PacedReply):
         self._one_way = True
         return True
 
-    async def _show_pages(
-        self, answer: Answer, *, final: bool, pictures: dict[int, str] | None = None
-    ) -> None:
-        pages = self._layout.pages(answer, pictures)
+    async def _pages(self, answer: Answer) -> list[Page]:
+        if "|" in answer.text or len(answer.text) > 50_000:  # tables take a Markdown parser
+            return await asyncio.to_thread(self._layout.pages, answer, self._pictures)
+        return self._layout.pages(answer, self._pictures)
+
+    async def _show_pages(self, answer: Answer, *, final: bool) -> None:
+        pages = await self._pages(answer)
         try:
-            await self._fill(pages if final else pages[:1], final)
+            for index, page in enumerate(pages if final else pages[:1]):
+                await self._posts.show(index, page, final=final)
         except RateLimited:
-            if pictures or not self._leave_first_post(answer, final):
+            if not self._channel.budget.pause_left("chat.update") or not self._move_on(answer, final):
                 raise
-            await self._fill(self._layout.pages(answer), final)
+            self._figures_only = True
+            await self._show_pages(answer if final else replace(answer, text=""), final=final)
+            return
         if final:
-            self._posts.discard_from(
-                len(self._layout.pages(answer)) if self._layout.break_after else len(pages)
-            )
+            self._posts.discard_from(len(pages))
             await self._posts.delete_discarded()
 
-    async def _fill(self, pages: list[Page], final: bool) -> None:
-        for index, page in enumerate(pages):
-            await self._posts.show(index, page, final=final)
-
-    def _leave_first_post(self, answer: Answer, final: bool) -> bool:
+    def _move_on(self, answer: Answer, final: bool) -> bool:
         """With edits rate limited, carry on in a new post if the first holds nothing that is wrong."""
         live, cards = self._posts.live, self._drafted.cards
-        if len(live) != 1 or live[0].streaming or not live[0].shown or live[0].shown.text:
+        if len(live) != 1 or live[0].streaming or not (shown := live[0].shown) or shown.text:
             return False
-        if not cards:
+        if shown is self._placeholder and (final or answer.cards):
             self._posts.discard_from(0)
-        elif final and answer.cards[: len(cards)] == cards:
+            return True
+        if final and cards and answer.cards[: len(cards)] == cards and not self._layout.break_after:
             self._layout.break_after = len(cards)
-        else:
-            return False
-        return True
+            return True
+        return False
 
     async def _add_pictures(self, answer: Answer) -> None:
         try:
             async with asyncio.timeout(self.picture_timeout):
-                pictures = {
-                    index: await self._upload(card.chart)
-                    for index, card in enumerate(answer.cards)
-                    if card.chart
-                }
+                self._pictures = await upload_charts(self._channel, answer.cards)
                 for wait in self.picture_waits:
                     with suppress(Refused):
-                        return await patiently(
-                            lambda: self._show_pages(answer, final=True, pictures=pictures)
-                        )
+                        return await patiently(lambda: self._show_pages(answer, final=True))
                     await asyncio.sleep(wait)
-                await self._show_pages(answer, final=True, pictures=pictures)
+                await self._show_pages(answer, final=True)
         except Superseded:
             raise
         except Exception as error:
             reason = error if isinstance(error, SlackError) else type(error).__name__
             log.warning("A chart was left out of a Slack reply: %s", reason)
-
-    async def _upload(self, chart: Chart) -> str:
-        png = await picture.draw(chart)
-        client = await self._channel.client()
-        with sorted_errors():
-            uploaded = await client.files_upload_v2(file=png, filename="chart.png")
-        return str(uploaded["files"][0]["id"])

@@ -1,6 +1,7 @@
 """The "is working" line under a thread. It runs beside the reply, so it never holds up a figure."""
 
 import asyncio
+import warnings
 from contextlib import suppress
 
 from adapters.slack.api import Refused
@@ -9,6 +10,8 @@ from adapters.slack.channel import Channel
 from adapters.slack.escaping import defuse
 
 _METHOD = "assistant.threads.setStatus"
+# The SDK's suggested successor is only for apps declared as agents, which guests cannot use.
+warnings.filterwarnings("ignore", f"{_METHOD} is deprecated")
 
 
 class Status:

@@ -120,7 +120,7 @@ class Slack(WebApi):
                 await socket.send_str(json.dumps(envelope | {"retry_attempt": sent.deliveries - 1}))
 
     def replies(self, sent):
-        """What the bot has posted since, where the answer belongs. That includes answers to later questions."""
+        """What the bot has since posted where the answer belongs, answers to later questions included."""
         thread = sent.thread or (sent.ts if sent.type == "events_api" else None)
         messages = self._since(sent, thread)
         if thread and not sent.thread:
