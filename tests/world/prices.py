@@ -411,7 +411,9 @@ class AlphaVantage(Service):
             return (
                 {"Global Quote": {}} if function == "GLOBAL_QUOTE" else {"Error Message": "Invalid API call."}
             )
-        rows = finished_bars(symbol, today() - timedelta(400), today())
+        rows = finished_bars(
+            symbol, FIRST_DAY if function == "DIVIDENDS" else today() - timedelta(200), today()
+        )
         names = ("1. open", "2. high", "3. low", "4. close", "5. volume")
         series = {str(bar.day): dict(zip(names, map(str, bar[2:]), strict=True)) for bar in rows[:-101:-1]}
         names = (

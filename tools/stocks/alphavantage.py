@@ -11,7 +11,7 @@ from tools.cache import Cache
 from tools.errors import NotConfigured, NotFound, ProviderDown
 from tools.http import Http, Provider, over_limit
 from tools.limits import Rate
-from tools.stocks.bars import Bars, Dividend, History, Split, from_rows, shares_since
+from tools.stocks.bars import Bars, Dividend, History, Split, from_rows, pack, shares_since
 from tools.stocks.provider import PATIENCE, Actions, Article, Match, OutsidePlan, PriceProvider
 from tools.stocks.sessions import NEW_YORK, is_unfinished, today
 from tools.stocks.symbols import EXCHANGES, canonical, kind, pair_of
@@ -114,7 +114,7 @@ class AlphaVantage(PriceProvider):
         jumps = [at for at in range(1, len(closes)) if not _within(ORDINARY, closes[at] / closes[at - 1])]
         note = f"{self.name}'s closes are not adjusted, and I could not check for splits"
         if jumps:
-            bars = Bars(*(column[jumps[-1] :] for column in bars))
+            bars = pack(bars.days[jumps[-1] :], *(column[jumps[-1] :] for column in bars[1:]))
             note += f", so I left out the days before the jump on {bars.day(0)}"
         return replace(await self._wrapped(symbol, bars), notes=(f"{note}.",))
 
@@ -250,7 +250,7 @@ class AlphaVantage(PriceProvider):
                 await self._http.pause(self._host, pause)
                 raise over_limit(self._host, pause)
             elif "premium" in notice:
-                raise OutsidePlan(f"The {self.name} plan does not include that data. It needs a paid plan.")
+                raise self.outside_plan()
             else:
                 raise NotConfigured(f"{self.name} refused the request. Check ALPHA_VANTAGE_API_KEY.")
         raise over_limit(self._host, 1)

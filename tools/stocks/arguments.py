@@ -8,7 +8,9 @@ from tools.days import split_day
 from tools.stocks.periods import PERIOD
 from tools.stocks.symbols import is_one_symbol, well_known
 
-SEPARATOR = re.compile(r"[,;|\n\t，、•]|\s(?:vs\.?|versus|against|\+|/)\s", re.IGNORECASE)
+SEPARATOR = re.compile(
+    r",(?! ?(?:inc|ltd|corp)\b)|[;|\n\r\t，、•]|\s(?:vs\.?|versus|against|\+|/)\s", re.IGNORECASE
+)
 LONGEST_NAME = 5  # words
 LONGEST_PERIOD = 12
 NAME_WORDS = {
@@ -71,7 +73,8 @@ def _split_period(text: str) -> tuple[str, str | None]:
 def _after_ticker(text: str) -> tuple[str, str | None]:
     """In "AAPL 13/13/2025" the rest is a bad day, and the error should say so rather than "no listing"."""
     first, _, rest = " ".join(text.split()).partition(" ")
-    if re.search(r"\d|^max$", rest) and not is_one_symbol(text) and (first.isupper() or well_known(first)):
+    in_name = rest.isdigit() and len(rest) < 4  # FTSE 250
+    if re.search(r"\d|^max$", rest) and not in_name and is_one_symbol(first) and not is_one_symbol(text):
         return first, rest
     return text, None
 

@@ -90,7 +90,7 @@ class History(Struct, frozen=True, kw_only=True):
     price: float | None = None  # as of `as_of`, if the provider gives it apart from the bars
     previous_close: float | None = None
     live: bool = False  # the session of `as_of` has not ended
-    market_open: bool | None = None  # None: an end-of-day provider does not say
+    market_open: bool | None = None  # None: the reply does not say
     next_open: datetime | None = None
     decimals: int = 2
     splits: tuple[Split, ...] | None = None  # None: not known

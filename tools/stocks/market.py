@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from typing import TypeVar
@@ -22,7 +23,7 @@ from tools.stocks.yahoo import Yahoo
 
 T = TypeVar("T")
 HOUR, DAY = 3600, 86400
-SESSION_SECONDS = 3  # the rest of the deadline is left for the bars, which can answer too
+SESSION_SECONDS = 2  # the rest of the deadline is left for the bars, which can answer too
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ class Market:
     def __init__(self, providers: Sequence[PriceProvider], fresh_for: float = 15) -> None:
         self._providers = providers
         self._polygon = next((each for each in providers if isinstance(each, Polygon)), None)
+        self._yahoo = next((each for each in providers if isinstance(each, Yahoo)), None)
         self._fresh_for = fresh_for
         self._latest: Cache[History] = Cache(2000, keep_stale=4 * DAY)
         self._longer: Cache[History] = Cache(32, keep_stale=4 * DAY)
@@ -71,7 +73,7 @@ class Market:
         """A new quote for an alert, from a provider with requests to spare. It is never a stale one."""
 
         async def fetch(symbol: str) -> History:
-            able = [each for each in self._providers if isinstance(each, Yahoo)][:1]
+            able = [self._yahoo] if self._yahoo else []
             polygon = [self._polygon] if self._polygon and self._polygon.covers(symbol) else []
             if not able and not polygon:
                 raise NotConfigured(f"Watching {symbol} needs Yahoo. Add it to BELLWETHER_PRICE_PROVIDERS.")
@@ -113,6 +115,14 @@ class Market:
             if not known or known.value.start > since:
                 raise
             return replace(known.value, stale=True)
+
+    async def fresher(self, history: History) -> History:
+        """The same listing with today's session, which end-of-day providers lack."""
+        if self._yahoo and history.provider != self._yahoo.name:
+            ask = partial(self._ask, [self._yahoo], lambda each: each.latest(history.symbol))
+            with suppress(NotFound, ProviderDown):
+                return _marked(await self._longer.get(history.symbol, self._fresh_for, ask))
+        return history
 
     def has_extended_hours(self, symbol: str) -> bool:
         return kind(symbol) == "us" and self._covering(symbol)[0] is self._polygon
@@ -173,7 +183,7 @@ class Market:
             return match
 
         # Yahoo ranks by relevance, knows every market and has no quota to spend.
-        return await self._ask(sorted(self._providers, key=lambda each: not isinstance(each, Yahoo)), fetch)
+        return await self._ask(sorted(self._providers, key=lambda each: each is not self._yahoo), fetch)
 
     async def _ask(
         self, providers: Sequence[PriceProvider], fetch: Callable[[PriceProvider], Awaitable[T]]

@@ -98,6 +98,9 @@ async def day_price(market: Market, symbol: str, text: str) -> DayPrice:
     if market.has_extended_hours(symbol) and (price := await _with_extended_hours(market, symbol, day)):
         return price
     history = await market.history(symbol, day - timedelta(LONGEST_CLOSURE))
+    is_new = day > history.day and (today() - day).days < LONGEST_CLOSURE
+    if is_new and not await is_closed(symbol, history.zone, day):
+        history = await market.fresher(history)
     index, notes = await _session_on(history, day)
     bars, found = history.bars, history.bars.day(index)
     close, previous = tidy(bars.close[index]), history.close_before(found)

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from tools.cache import Cache
-from tools.errors import NotConfigured
+from tools.errors import NotConfigured, NotFound
 from tools.http import Http, Provider, over_limit
 from tools.limits import MemoryLimiter, Rate
 from tools.stocks.bars import EPOCH, Dividend, History, Split, from_rows, shares_since
@@ -144,7 +144,10 @@ class Polygon(PriceProvider):
 
         async def splits() -> tuple[Split, ...]:
             await self._take_spare()
-            return await self._all_splits(symbol)
+            try:
+                return await self._all_splits(symbol)
+            except (NotFound, OutsidePlan):
+                return ()
 
         history = (await self._recent.get(symbol, self._max_age, bars)).value
         # A split restates old bars, so splits are asked for again only when the bars change.
@@ -261,7 +264,7 @@ class Polygon(PriceProvider):
         if response.status == 401:
             raise NotConfigured(f"{self.name} rejected the key. Check POLYGON_API_KEY.")
         if response.status == 403:
-            raise OutsidePlan(f"The {self.name} plan does not include that data. Try a more recent day.")
+            raise self.outside_plan()
         if response.status == 404:
             raise self.unknown(subject)
         return self._checked(response).json(shape)

@@ -57,6 +57,11 @@ class PriceProvider(ABC):
     def no_news(self, symbol: str) -> NotFound:
         return NotFound(f"{self.name} has no news for {symbol}. Check the ticker, or try the name.")
 
+    def outside_plan(self) -> OutsidePlan:
+        return OutsidePlan(
+            f"The {self.name} plan does not include that data. It needs a larger plan, or Yahoo."
+        )
+
     def _checked(self, response: Response) -> Response:
         if response.status != 200:
             raise ProviderDown(f"{self.name} refused the request (HTTP {response.status}). Try again later.")

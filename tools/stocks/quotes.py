@@ -81,7 +81,7 @@ async def quote_from(history: History) -> Quote:
     previous = history.close_before(day) or history.previous_close
     change, change_percent = change_from(previous, price)
     market_open = history.market_open
-    if market_open is None:
+    if market_open is None or history.stale:
         market_open = await is_open(history.symbol, history.zone)
     last = bars.index_on(day)
     current = history.daily and last >= 0 and bars.day(last) == day

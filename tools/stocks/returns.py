@@ -10,7 +10,7 @@ from typing import ClassVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tools.errors import BadArgument, ToolError
+from tools.errors import BadArgument, NotFound, ToolError
 from tools.results import Result
 from tools.stocks.bars import EARLIEST, LONGEST_CLOSURE, History, percent_change, tidy
 from tools.stocks.market import Market
@@ -19,7 +19,7 @@ from tools.stocks.periods import Period, parse_period
 from tools.stocks.plots import Plot, plot, thin
 from tools.stocks.quotes import Priced, change_from, standing_notes
 from tools.stocks.sessions import today
-from tools.stocks.symbols import kind, name_of
+from tools.stocks.symbols import kind, name_of, well_known
 
 MAX_COMPARED = 10
 
@@ -67,8 +67,8 @@ def _since(period: Period, lead: int = 0) -> date:
     return max(EARLIEST, period.start(today() - timedelta(5)) - timedelta(7 + lead))
 
 
-def _window(days: Sequence[int], period: Period, subject: str) -> tuple[int, int, tuple[str, ...]]:
-    """The positions of the period's base and last session, and how they differ from what was asked."""
+def _window(days: Sequence[int], period: Period, subject: str) -> tuple[int, int, str, tuple[str, ...]]:
+    """The positions of the base and the last session, a label, and how they differ from what was asked."""
     last = bisect_right(days, (period.last or date.max).toordinal()) - 1
     if last < 1:
         begins = f"start on {date.fromordinal(days[0])}" if days else "are missing"
@@ -89,22 +89,26 @@ def _window(days: Sequence[int], period: Period, subject: str) -> tuple[int, int
         )
     elif ((period.last or today()) - end).days > LONGEST_CLOSURE:
         notes.append(f"This ends on {end}: I have nothing later for {subject}.")
-    return max(first, 0), last, tuple(notes)
+    first = max(first, 0)
+    label = f"{date.fromordinal(days[first])} to {end}" if notes or start == EARLIEST else period.label
+    return first, last, label, tuple(notes)
 
 
 async def price_chart(market: Market, symbol: str, period: Period) -> PriceChart:
     history = await market.history(symbol, _since(period, DAYS_FOR_200_SESSIONS))
     bars = history.bars
-    first, last, notes = _window(bars.days, period, symbol)
+    first, last, label, notes = _window(bars.days, period, symbol)
     closes = bars.close[first : last + 1]
     start, end = tidy(closes[0]), tidy(closes[-1])
     change, change_percent = change_from(start, end)
+    is_share = kind(symbol) in ("us", "foreign")
+    basis = ("Adjusted for splits; dividends are not counted.",) if is_share and not history.notes else ()
     return PriceChart(
         symbol=symbol,
         name=history.name or name_of(symbol),
         currency=history.currency,
         decimals=history.decimals,
-        period=period.label,
+        period=label,
         start_date=bars.day(first),
         end_date=bars.day(last),
         start_price=start,
@@ -115,10 +119,7 @@ async def price_chart(market: Market, symbol: str, period: Period) -> PriceChart
         lowest_close=tidy(min(closes)),
         plot=plot(history, first, last),
         sources=(history.source(bars.day(last)),),
-        notes=("Adjusted for splits; dividends are not counted.",)
-        * (not history.notes and kind(symbol) in ("us", "foreign"))
-        + notes
-        + standing_notes(history),
+        notes=notes + basis + standing_notes(history),
     )
 
 
@@ -130,25 +131,37 @@ async def _histories(
         _window(history.bars.days, period, symbol)
         return history
 
-    async def fetch(typed: str) -> History | ToolError:
+    async def fetch(typed: str) -> None:
         try:
-            return await market.find(typed, usable)
+            outcomes[typed] = await market.find(typed, usable)
         except ToolError as error:
-            return error
+            outcomes[typed] = error
 
-    outcomes = await asyncio.gather(*map(fetch, symbols))
-    found = {each.symbol: each for each in outcomes if isinstance(each, History)}
-    errors = {
-        typed: each for typed, each in zip(symbols, outcomes, strict=True) if isinstance(each, ToolError)
-    }
+    outcomes: dict[str, History | ToolError] = {}
+    await asyncio.gather(*map(fetch, symbols))
+    # "nvidia snowflake" reads like one name, until the search finds no such company.
+    lists = {typed for typed, each in outcomes.items() if isinstance(each, NotFound) and _are_names(typed)}
+    symbols = [name for typed in symbols for name in (typed.split() if typed in lists else [typed])]
+    _check_count(symbols)
+    await asyncio.gather(*(fetch(typed) for typed in symbols if typed not in outcomes))
+    found = {each.symbol: each for typed in symbols if isinstance(each := outcomes[typed], History)}
+    errors = {typed: error for typed in symbols if isinstance(error := outcomes[typed], ToolError)}
     if not found:
         raise next(iter(errors.values()))
     return list(found.values()), [f"{typed[:30]} is left out. {error}" for typed, error in errors.items()]
 
 
-async def comparison(market: Market, symbols: Sequence[str], text: str) -> Comparison:
+def _are_names(typed: str) -> bool:
+    return all(len(word) > 5 or well_known(word) for word in typed.split())
+
+
+def _check_count(symbols: Sequence[str]) -> None:
     if not 0 < len(symbols) <= MAX_COMPARED:
-        raise BadArgument(f"Name 2 to {MAX_COMPARED} tickers to compare, such as AAPL MSFT.")
+        raise BadArgument(f"Name up to {MAX_COMPARED} tickers to compare, such as AAPL MSFT.")
+
+
+async def comparison(market: Market, symbols: Sequence[str], text: str) -> Comparison:
+    _check_count(symbols)
     period = await parse_period(text, today())
     histories, failures = await _histories(market, symbols, period)
     return await asyncio.to_thread(_compared, histories, period, failures)
@@ -158,7 +171,7 @@ def _compared(histories: Sequence[History], period: Period, failures: Sequence[s
     # Only days on which all of them traded, so that every return has the same two ends.
     days = sorted(set.intersection(*(set(history.bars.days) for history in histories)))
     subject = histories[0].symbol if len(histories) == 1 else "all of these together"
-    first, last, notes = _window(days, period, subject)
+    first, last, label, notes = _window(days, period, subject)
     shown = [days[at] for at in thin(first, last)]
     places = [list(map(partial(bisect_left, history.bars.days), shown)) for history in histories]
     paths = [
@@ -175,7 +188,7 @@ def _compared(histories: Sequence[History], period: Period, failures: Sequence[s
             end_price=tidy(history.bars.close[at[-1]]),
             price_return_percent=path[-1],
             total_return_percent=_total_return(history, at[0], at[-1]),
-            annualized_price_return_percent=((1 + path[-1] / 100) ** (1 / years) - 1) * 100
+            annualized_price_return_percent=(max(0, 1 + path[-1] / 100) ** (1 / years) - 1) * 100
             if years > 1.5
             else None,
             percent_points_behind_best=best - path[-1],
@@ -185,13 +198,15 @@ def _compared(histories: Sequence[History], period: Period, failures: Sequence[s
     start, end = date.fromordinal(shown[0]), date.fromordinal(shown[-1])
     own_notes = [f"{history.symbol}: {note}" for history in histories for note in standing_notes(history)]
     return Comparison(
-        period=period.label,
+        period=label,
         start_date=start,
         end_date=end,
         returns=returns,
         days=tuple(map(date.fromordinal, shown)),
         paths=tuple(paths),
-        sources=tuple(dict.fromkeys(replace(history.source(end), url=None) for history in histories)),
+        sources=tuple(
+            {(each.provider, each.stale): replace(each.source(end), url=None) for each in histories}.values()
+        ),
         notes=(*_basis(returns), *notes, *own_notes, *failures),
     )
 

@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 from tools.stocks.symbols import kind
 
 NEW_YORK = "America/New_York"
-OPEN, CLOSE = time(9, 30), time(16)
 
 
 def now(zone: str = NEW_YORK) -> datetime:
@@ -43,11 +42,19 @@ async def last_us_session(symbol: str, day: date) -> date:
 
 async def is_open(symbol: str, zone: str) -> bool:
     clock = now(zone)
-    in_hours = zone == "UTC" or OPEN <= clock.time() < CLOSE
+    opens, closes = _hours(zone)
+    in_hours = opens <= clock.time() < closes
     return in_hours and not await is_closed(symbol, zone, clock.date())
 
 
 def is_unfinished(zone: str, day: date) -> bool:
-    """Paid plans send today's bar while it is still forming. Coins and currencies trade in UTC days."""
+    """Paid plans send today's bar while it is still forming."""
     clock = now(zone)
-    return day >= clock.date() and (zone == "UTC" or clock.time() < (CLOSE if zone == NEW_YORK else time(18)))
+    return day >= clock.date() and clock.time() < _hours(zone)[1]
+
+
+def _hours(zone: str) -> tuple[time, time]:
+    """Outside North America, the widest that exchanges keep. Coins and currencies trade in UTC days."""
+    if zone == "UTC":
+        return time.min, time.max
+    return (time(9, 30), time(16)) if zone in (NEW_YORK, "America/Toronto") else (time(8), time(17, 30))

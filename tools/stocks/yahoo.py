@@ -72,10 +72,11 @@ class Yahoo(PriceProvider):
         ]
 
     async def news(self, symbol: str) -> list[Article]:
-        found = await self._search(symbol, quotes=1, news=10)
+        found = await self._search(symbol, quotes=6, news=10)
         # A search for an unknown ticker still brings general headlines.
         listed = any(row.symbol == symbol for row in found.quotes)
-        stories = [row for row in found.news if listed or symbol in (row.related_tickers or ())]
+        about = [row for row in found.news if symbol in (row.related_tickers or ())]
+        stories = about or (found.news if listed else [])
         if not stories and not listed:
             raise self.no_news(symbol)
         return [

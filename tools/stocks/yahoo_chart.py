@@ -103,10 +103,12 @@ def read_chart(chart: _Chart, provider: str, symbol: str, since: date) -> Histor
         bars = _in_one_unit(bars)
     hours, now = meta.current_trading_period and meta.current_trading_period.regular, time.time()
     if kind(symbol) == "crypto" or not hours:
-        live = now - stamp < 1800
+        market_open = True if now - stamp < 1800 else None
+    elif hours.start <= now < hours.end:
+        # With no trade in these hours, it is a holiday or a fund that is priced once a day.
+        market_open = True if stamp >= hours.start else None
     else:
-        # On a holiday the usual hours can be given, but nothing trades in them.
-        live = hours.start <= now < hours.end and stamp >= hours.start
+        market_open = False
 
     def day_of(event: _Event) -> date:
         return datetime.fromtimestamp(event.date, zone).date()
@@ -124,8 +126,8 @@ def read_chart(chart: _Chart, provider: str, symbol: str, since: date) -> Histor
         as_of=as_of,
         price=price,
         previous_close=meta.previous_close if intraday else None,
-        live=live,
-        market_open=live,
+        live=bool(market_open),
+        market_open=market_open,
         next_open=datetime.fromtimestamp(hours.start, zone) if hours and hours.start > now else None,
         decimals=meta.price_hint or 2,
         splits=tuple(
