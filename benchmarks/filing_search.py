@@ -1,7 +1,7 @@
 """How often filing search puts the answering passage in its top five.
 
-Run `python -m benchmarks.filing_search`, with `--misses` to list those of the tuning half.
-Questions in odd places (first, third, ...) are for tuning. The others are held out: never tune on them.
+Run `python -m benchmarks.filing_search`, with `--misses` to list those of the tuning set.
+Never tune on the held-out questions.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ import sys
 
 import aiohttp
 
-from benchmarks.filing_questions import QUESTIONS
+from benchmarks.filing_questions import HELD_OUT, TUNING
 from tests.world.sec import USER_AGENT, Sec
 from tools.http import Http
 from tools.sec.edgar import Edgar
@@ -50,11 +50,11 @@ async def main():
             for form, (accession, document) in filings.items():
                 sec.file(ticker, form, accession=accession, document=document)
         edgar = Edgar(Http(session), sec.url, sec.url, USER_AGENT)
-        for half, questions in (("tuning", QUESTIONS[::2]), ("held out", QUESTIONS[1::2])):
+        for name, questions in (("tuning", TUNING), ("held out", HELD_OUT)):
             missed = await misses(edgar, questions)
             found = len(questions) - len(missed)
-            print(f"{half}: {found} of {len(questions)} in the top five ({found / len(questions):.0%})")
-            if half == "tuning" and "--misses" in sys.argv:
+            print(f"{name}: {found} of {len(questions)} in the top five ({found / len(questions):.0%})")
+            if name == "tuning" and "--misses" in sys.argv:
                 print(*missed, sep="\n")
 
 

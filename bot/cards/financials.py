@@ -65,8 +65,8 @@ def _buttons(result: Financials, metric: str, *periods: str) -> tuple[Button, ..
 
 
 def _ratio(valuation: Valuation) -> str:
-    parts = (price(value, valuation.currency) for value in (valuation.price, valuation.eps_ttm))
-    return "{:,.1f} (price {}, twelve months' diluted EPS {})".format(valuation.price_to_earnings, *parts)
+    share, earnings = (price(value, valuation.currency) for value in (valuation.price, valuation.eps_ttm))
+    return f"{valuation.price_to_earnings:,.1f} ({valuation.price_of} at {share}, TTM diluted EPS {earnings})"
 
 
 @card_for.register
@@ -120,7 +120,7 @@ def _overview(result: FinancialOverview, pictures: bool) -> Card:
     }
     return Card(
         title=titled(result.company, result.ticker, result.period),
-        table=(("", result.period, "YoY"), *rows) if result.end else (),
+        table=(("Figure", "Value", "YoY"), *rows) if result.end else (),
         fields=_fields(fields),
         notes=_derived_note(result.lines),
         buttons=_buttons(result, "", "latest quarter", "TTM"),

@@ -22,7 +22,7 @@ def _company(result: Company, pictures: bool) -> Card:
         "Industry": result.industry,
         "Shares outstanding": count,
         "Shares by class": classes,
-        "Price": result.price and price(result.price, result.currency),
+        f"Price of {result.price_of}": result.price and price(result.price, result.currency),
         "Employees": result.employees and f"{result.employees:,}",
         "Listed": result.listed,
         "Address": result.address,

@@ -44,6 +44,11 @@ def _combine(
     )
 
 
+def _same_day(one: date | None, other: date | None) -> bool:
+    """Periods stop adjoining when a company moves the end of its fiscal year."""
+    return bool(one and other and abs(one - other) <= SLACK)
+
+
 def _changed(old: Entry, new: Entry) -> bool:
     return abs(old.value - new.value) > abs(old.value) / 50 + 0.011
 
@@ -115,7 +120,7 @@ class Books:
     def _entry(fact: Fact, terms: dict[str, float]) -> Entry:
         (tag, _), *others = terms.items()
         tag += "".join(f" {'-' if value < 0 else '+'} {name}" for name, value in others if value)
-        working = "from the tags named" if " " in tag else None
+        working = "from several reported lines" if " " in tag else None
         return Entry(sum(terms.values()), fact.start, fact.end, tag, fact.accn, fact.filed, working)
 
     def _in_todays_shares(self, metric: Metric, entry: Entry) -> Entry:
@@ -147,7 +152,7 @@ class Books:
             ]
             if len(earlier) < position - 1:
                 return None
-        if not whole.start or not earlier[0].start or abs(whole.start - earlier[0].start) > SLACK:
+        if not _same_day(whole.start, earlier[0].start):
             return None
         how = f"{position * 3} months minus the first {position * 3 - 3} months"
         entry = _combine([whole], earlier, earlier[-1].end + DAY, whole.end, how)
@@ -158,7 +163,7 @@ class Books:
         position = year_and_quarter(last)[1]
         year = self._reported(metric, last - position, 4)
         now, then = self._reported(metric, last, position), self._reported(metric, last - 4, position)
-        if year and now and then:
+        if year and now and then and _same_day(then.start, year.start) and _same_day(now.start, year.end):
             how = "last fiscal year plus this year to date, minus the same part of last year"
             entry = _combine([year, now], [then], then.end + DAY, now.end, how)
             return replace(entry, approximate=self._mixes_bases(metric, now, year))
@@ -167,7 +172,7 @@ class Books:
             for number in range(last - 3, last + 1)
             if (quarter := self._reported(metric, number, 1) or self._quarter(metric, number))
         ]
-        if len(quarters) < 4:
+        if len(quarters) < 4 or not all(_same_day(a.end, b.start) for a, b in pairwise(quarters)):
             return None
         return _combine(quarters, [], quarters[0].start, quarters[-1].end, "the sum of four quarters")
 

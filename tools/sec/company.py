@@ -37,6 +37,7 @@ class Company(Result, frozen=True, kw_only=True, omit_defaults=True):
     address: str | None = None
     shares_outstanding: ShareCount | None = None
     price: float | None = None
+    price_of: str | None = None  # the main ticker, which can differ from the one asked for
     market_value: float | None = None
     currency: str | None = None
     description: str | None = None
@@ -132,7 +133,11 @@ async def _from_filings(edgar: Edgar, market: Market, filer: Filer) -> Company:
         quote = unwrap(await pricing)
         require_no_split(quote, shares.as_of)
         company = replace(
-            company, price=quote.price, market_value=shares.total * quote.price, currency=quote.currency
+            company,
+            price=quote.price,
+            price_of=quote.symbol,
+            market_value=shares.total * quote.price,
+            currency=quote.currency,
         )
         sources += quote.sources
     except ToolError as reason:

@@ -62,7 +62,9 @@ class Line(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Valuation(Struct, frozen=True, kw_only=True):
     price_to_earnings: float
     price: float
+    price_of: str
     eps_ttm: float
+    eps_to: date
     currency: str
 
 

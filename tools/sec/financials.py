@@ -127,6 +127,11 @@ async def _with_valuation(
     except ToolError as reason:
         return replace(result, sources=result.sources or sources, notes=(*result.notes, f"No P/E. {reason}"))
     valuation = Valuation(
-        price_to_earnings=quote.price / eps.value, price=quote.price, eps_ttm=eps.value, currency=currency
+        price_to_earnings=quote.price / eps.value,
+        price=quote.price,
+        price_of=quote.symbol,
+        eps_ttm=eps.value,
+        eps_to=eps.end,
+        currency=currency,
     )
     return replace(result, valuation=valuation, sources=tuple(dict.fromkeys(sources + quote.sources)))

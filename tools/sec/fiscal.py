@@ -87,11 +87,11 @@ class Calendar:
 
     @staticmethod
     def _name_year(end: date, reports: list[tuple[date, Fact]]) -> int:
-        """Some companies name a year for its start. Nearby reports vote, as filers mislabel single ones."""
+        """Some companies name a year for its start. The newest reports vote, as filers mislabel some."""
         nominal = _nominal(end)
         votes = [
             report.fy - _nominal(other).year
-            for other, report in sorted(reports, key=lambda pair: abs(pair[0] - end))
+            for other, report in sorted(reports, key=lambda pair: pair[0], reverse=True)
             if report.fy and _nominal(other).month == nominal.month
         ]
         plausible = [vote for vote in votes if vote == 0 or (vote == -1 and nominal.month <= 8)][:5]

@@ -127,7 +127,8 @@ def split_year(typed: str) -> tuple[str, int | None]:
 
 _IN_A_SENTENCE = re.compile(
     r"\b((10|8|6|20|40)[-‐-― ]?[kqf]s?|(annual|quarterly) report"
-    r"|earnings (press )?(release|report)|proxy statement)\b",
+    r"|earnings (press )?(release|report)|proxy statement"
+    r"|(last|latest) earnings(?! per| press| rel| rep))\b",
     re.I,
 )
 

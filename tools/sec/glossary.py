@@ -7,6 +7,8 @@ layoffs, job cuts, restructuring, severance
 ceo, chief executive officer, boss
 cfo, chief financial officer
 founders, founder, co founder
+control, voting power
+old, age
 salary, bonus, compensation, incentive, target award
 auditor, registered public accounting firm, llp
 headquarters, head office, hq, headquartered, principal executive offices
@@ -17,13 +19,17 @@ eps, earnings per share, income per share
 adjusted, non gaap
 guidance, outlook, forecast, targets, expects
 capex, capital expenditures, capital spending, purchases of property
+g a, general and administrative
+sg a, selling general and administrative
+stock comp, sbc, stock based compensation, share based compensation
+write down, write off, writedown, impairment, provisions
 r d, rnd, research and development
 buyback, buy back, bought back, repurchase
 debt, borrowings, borrow, bonds, senior notes, unsecured notes
 backlog, remaining performance obligations
 spend, spent, cost, expense, charge
 pay, paid, payments, price
-grow, grew, growth, go up, went up, rise, rose, raise, increased, higher
+grow, grew, growth, go up, went up, rise, rose, jump, surge, raise, increased, higher
 drop, fall, fell, down, decline, shrink, decreased, lower
 made, manufacture, factories, produce, foundries, assembly, outsourcing
 suppliers, vendors, supply chain
@@ -42,6 +48,10 @@ antitrust, monopoly, anticompetitive
 tariffs, duties, trade restrictions
 war, conflict, geopolitical
 hack, hackers, breach, cyberattack, cybersecurity
+investigation, investigating, probe, inquiry, requests for information
+hurt, harm, affect, impact, adversely
+cars, automotive, vehicles
+ads, advertising, advertisers
 ai, artificial intelligence
 crypto, cryptocurrency, bitcoin
 currency, fx, foreign exchange

@@ -140,7 +140,7 @@ PRICE_TO_EARNINGS = Metric(
     "P/E", "pe, pe ratio, p/e ratio, price to earnings, price earnings ratio", kind="ratio"
 )
 
-SUMMARY = Metric("overview", "summary, financials, results, all, income statement, balance sheet")
+SUMMARY = Metric("overview", "summary, results, all, income statement, balance sheet")
 
 METRICS = (
     REVENUE,

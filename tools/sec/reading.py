@@ -107,12 +107,33 @@ def _lead(found: Sequence[tuple[Document, Passage]]) -> list[int]:
     return next(filter(None, choices), prose)
 
 
+def _best(found: Sequence[tuple[Document, Passage]], question: str, filer: Filer) -> list[int]:
+    names = {*name_words(filer.name)[:1], (filer.ticker or "").lower()}
+    words = [
+        word for word in terms(question) if word not in names and well_known(word) != (filer.ticker or "")
+    ]
+    subject = [word for word in words if not SUMMARY_WORDS.fullmatch(word)]
+    if not subject:
+        return _lead(found)
+    passages = [passage for _, passage in found]
+    ranked = rank(passages, [word for word in words if not word.startswith("summar")], question)
+    # A press release gives its main figures first, and only then repeats their words for each segment.
+    if figures := [n for n in ranked if found[n][0].exhibit.startswith("EX-99") and "$" in passages[n].text]:
+        ranked.insert(1, min(figures))
+    if subject == words and subject not in (["risks"], ["risk", "factors"]):
+        return ranked
+    # A summary of an item, such as the risk factors, starts with its opening.
+    title = " ".join(subject).removesuffix("s")
+    opening = [
+        n for n, each in enumerate(passages) if f". {title}" in each.item.lower() and not is_filler(each)
+    ]
+    return opening + ranked
+
+
 def excerpts(documents: Sequence[Document], question: str, filer: Filer) -> tuple[Excerpt, ...]:
-    words = _question_words(question, filer)
     found = [(document, passage) for document in documents for passage in document.passages]
-    best = rank([passage for _, passage in found], words, question) if words else _lead(found)
     chosen: dict[str, Excerpt] = {}
-    for document, passage in (found[position] for position in best):
+    for document, passage in (found[position] for position in _best(found, question, filer)):
         if len(chosen) == MAX_PASSAGES or sum(map(len, chosen)) + len(passage.text) > MAX_CHARS:
             break
         parts = (document.exhibit, passage.item[:SECTION_CHARS], passage.heading[-SECTION_CHARS:])
@@ -121,19 +142,12 @@ def excerpts(documents: Sequence[Document], question: str, filer: Filer) -> tupl
     return tuple(chosen.values())
 
 
-def _question_words(question: str, filer: Filer) -> list[str]:
-    """What to search for. None at all asks for a summary."""
-    names = {*name_words(filer.name)[:1], (filer.ticker or "").lower()}
-    words = [
-        word for word in terms(question) if word not in names and well_known(word) != (filer.ticker or "")
-    ]
-    return [] if all(SUMMARY_WORDS.fullmatch(word) for word in words) else words
-
-
 async def read_filing(
     edgar: Edgar, filer: Filer, question: str, form: Form | None, year: int | None
 ) -> FilingExcerpts:
     filing = await _choose(edgar, filer, form or ANNUAL_REPORT, year)
+    if filing.document.lower().endswith(".pdf"):
+        raise NotFound(f"That {filing.form} is a PDF, which I can't search. Read it at {filing.url}")
     documents, notes = await _documents(edgar, filing)
     passages = await asyncio.to_thread(excerpts, documents, question, filer)
     if not passages:

@@ -19,14 +19,19 @@ STOP_WORDS = frozenset(
         doing during fast few filing for from get give going had has have how i if in is it its large last
         latest list many me mention mentioned mentions most much of on or please recent regarding report s
         said say says should show so talk tell than that the their them there they this to up us was we were
-        what whats when where which who why will with would you""",
+        what whats when where which who why will with would you
+        came come comes happen happened make makes now put still take takes took""",
     )
 )
 SUMMARY_WORDS = re.compile(
     r"summar\w*|overview|highlights?|tl|dr|tldr|recap|key|main|points?|takeaways?|gist|happened|announced?"
 )
-SYNONYM_WEIGHT, PHRASE_WEIGHT, CUE_WEIGHT, FILLER_WEIGHT = 0.8, 0.4, 1.35, 0.7
-BOILERPLATE = re.compile(r"forward-looking|read in conjunction|check mark|[Pp]ursuant to the requirements")
+SYNONYM_WEIGHT, PHRASE_WEIGHT, CUE_WEIGHT, FILLER_WEIGHT = 0.9, 0.4, 1.5, 0.5
+BOILERPLATE = re.compile(
+    r"[Ff]orward-[Ll]ooking|read in conjunction|check mark|Pursuant to |/[sS]/|Exhibit (Index|Number)"
+)
+TABLE_FIGURE = re.compile(r"(?<=\|) [$(]*\d[\d,.]*")
+SUMMARY_HEADING, SUMMARY_WEIGHT = re.compile(r"highlights|summary$|executive overview", re.I), 1.2
 # What a kind of question leads us to expect in its answer.
 CUES = (
     (
@@ -35,6 +40,8 @@ CUES = (
     ),
     (r"\bhow (did|is|are|was|has) .* (do|doing|done|perform)", r"increased|decreased|grew|(up|down) \d"),
     (r"\bwhy\b", r"due (primarily )?to|driven|because|result of"),
+    (r"\bhow many\b", r"(?<![$\d,.])\d+(,\d{3}|(\.\d)? [mb]illion) [a-z]"),
+    (r"\bhow (much|big|large)\b|\b(revenue|sales) (from|of|in)\b", r"\$ ?\d|\d ?%|\| \(?\d"),
     (r"\bwhere\b", r"located|based in"),
     (r"\bwho\b", r"such as|includ|Inc\b|LLP|Officer"),
     (r"\b(say|said)\b", r",” said"),
@@ -42,7 +49,7 @@ CUES = (
 
 
 def is_filler(passage: Passage) -> bool:
-    return len(passage.text) < 70 or bool(BOILERPLATE.search(passage.text))
+    return len(passage.text) < 70 or bool(BOILERPLATE.search(f"{passage.heading} {passage.text}"))
 
 
 def terms(question: str) -> list[str]:
@@ -55,6 +62,11 @@ def terms(question: str) -> list[str]:
     return [term for term in dict.fromkeys(found) if term not in STOP_WORDS][:MAX_TERMS]
 
 
+def _words_of(passage: Passage) -> str:
+    """A table's figures would make it seem long, and so a weak match."""
+    return TABLE_FIGURE.sub("", passage.text) if passage.is_table else passage.text
+
+
 class _Index:
     def __init__(self, database: sqlite3.Connection, passages: Sequence[Passage]) -> None:
         self._database, self._size = database, len(passages)
@@ -63,7 +75,7 @@ class _Index:
         )
         database.executemany(
             "INSERT INTO passages (rowid, item, heading, text) VALUES (?, ?, ?, ?)",
-            ((position, each.item, each.heading, each.text) for position, each in enumerate(passages)),
+            ((position, each.item, each.heading, _words_of(each)) for position, each in enumerate(passages)),
         )
 
     def _odds(self, matches: int) -> float:
@@ -109,6 +121,7 @@ def rank(passages: Sequence[Passage], words: Sequence[str], question: str) -> li
     def merit(position: int) -> float:
         passage = passages[position]
         weight = CUE_WEIGHT ** sum(bool(cue.search(passage.text)) for cue in cues)
+        weight *= SUMMARY_WEIGHT if SUMMARY_HEADING.search(passage.heading) else 1
         weight *= FILLER_WEIGHT if is_filler(passage) else 1
         return scores[position] * math.sqrt(matched[position]) * weight
 

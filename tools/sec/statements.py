@@ -12,6 +12,7 @@ from tools.sec.client import PROVIDER
 from tools.sec.figures import Figure, FinancialFigure, FinancialOverview, FinancialSeries, Line
 from tools.sec.filers import Filer
 from tools.sec.filings import company_url, index_url
+from tools.sec.fiscal import LENGTHS
 from tools.sec.metrics import CAVEATS, GROSS_PROFIT, OVERVIEW, REVENUE, Metric
 from tools.sec.periods import MAX_PERIODS, Period, Step, label
 
@@ -99,7 +100,9 @@ class Statements:
         before = self._books.entry(metric, number - 4, quarters)
         revenue = self._books.entry(REVENUE, number, quarters) if metric.has_margin else None
         # Growth from or to a loss has no meaningful percentage.
-        grows = before and before.value > 0 and entry.value >= 0
+        grows = (
+            before and before.value > 0 and entry.value >= 0 and (entry.end - before.end).days in LENGTHS[4]
+        )
         figure = Figure(
             period=name,
             value=int(entry.value) if entry.value == int(entry.value) else entry.value,

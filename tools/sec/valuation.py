@@ -28,8 +28,8 @@ class Withheld(ToolError):
 async def price_shares(edgar: Edgar, market: Market, filer: Filer) -> Quote:
     """The price of the common stock, even if a preferred share's ticker was typed."""
     tickers = (await edgar.directory()).tickers(filer.cik)
-    if not tickers:
-        raise Withheld("It has no listed stock.")
+    if not tickers or "-P" in tickers[0]:
+        raise Withheld("It has no listed common stock.")
     classes = [ticker for ticker in tickers[1:] if CLASS_TICKER.fullmatch(ticker)]
     quote, *others = await asyncio.gather(*map(market.quote, [tickers[0], *classes]))
     if any(not 0.75 < other.price / quote.price < 1.33 for other in others):
