@@ -1,7 +1,8 @@
 """How often filing search puts the answering passage in its top five.
 
 Run `python -m benchmarks.filing_search`, with `--misses` to list those of the tuning set.
-Never tune on the held-out questions.
+The held-out questions were written after the tuning, about the same filings. Once you have looked at their
+misses, move them to the tuning set and write new ones: the tuning set holds two such earlier sets.
 """
 
 import asyncio
