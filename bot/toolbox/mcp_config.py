@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from bot.errors import SetupError
 
@@ -17,11 +17,11 @@ _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 
 class ServerConfig(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, frozen=True)
 
     type: str = ""
     command: str = ""
-    args: list[str] = []
+    args: list[Annotated[str, StringConstraints(strip_whitespace=False)]] = []
     env: dict[str, str] = {}
     cwd: str | None = None
     url: str = ""
@@ -98,6 +98,8 @@ def _server(entry: Any, environ: Mapping[str, str], secrets: set[str]) -> Server
         raise SetupError('give it either a "command" or a "url".')
     if server.url and not re.match(r"https?://", server.url, re.IGNORECASE):
         raise SetupError('its "url" must start with http:// or https://.')
+    if odd := [key for key, value in server.headers.items() if not (value.isascii() and value.isprintable())]:
+        raise SetupError(f"the header {odd[0]} holds an invisible or non-ASCII character. Type it again.")
     secrets.update(server.env.values(), server.headers.values())
     secrets.update(value.rpartition(" ")[2] for value in server.headers.values())  # the token after "Bearer"
     return server

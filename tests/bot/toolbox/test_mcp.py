@@ -137,6 +137,11 @@ def test_every_fault_in_the_file_is_reported_at_once(configured):
         configured(a={}, b={"command": "${NOT_SET}"}, c={"command": "x", "args": "one two"})
 
 
+def test_a_header_pasted_with_a_no_break_space_is_named(configured):
+    with pytest.raises(SetupError, match="header Authorization holds an invisible"):
+        configured(desk={"url": "http://127.0.0.1/mcp", "headers": {"Authorization": "Bearer\u00a0token"}})
+
+
 def test_short_values_are_not_secrets(configured):
     servers = configured(desk=STDIO | {"env": {"DEBUG": True, "PORT": 80, "KEY": "${NOT_SET:-a-long-key}"}})
 
