@@ -94,12 +94,16 @@ def _server(entry: Any, environ: Mapping[str, str], secrets: set[str]) -> Server
         raise SetupError(" ".join(f'"{e["loc"][0]}": {e["msg"]}.' for e in error.errors())) from None
     if unset:
         raise SetupError(f"set {', '.join(dict.fromkeys(unset))} in the environment or .env.")
+    _check(server)
+    secrets.update(server.env.values(), server.headers.values())
+    secrets.update(value.rpartition(" ")[2] for value in server.headers.values())  # the token after "Bearer"
+    return server
+
+
+def _check(server: ServerConfig) -> None:
     if bool(server.command) == bool(server.url):
         raise SetupError('give it either a "command" or a "url".')
     if server.url and not re.match(r"https?://", server.url, re.IGNORECASE):
         raise SetupError('its "url" must start with http:// or https://.')
     if odd := [key for key, value in server.headers.items() if not (value.isascii() and value.isprintable())]:
         raise SetupError(f"the header {odd[0]} holds an invisible or non-ASCII character. Type it again.")
-    secrets.update(server.env.values(), server.headers.values())
-    secrets.update(value.rpartition(" ")[2] for value in server.headers.values())  # the token after "Bearer"
-    return server
