@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import date
+from operator import attrgetter
 
 
 def value_label(value: float, unit: str, decimals: int | None = None) -> str:
@@ -17,7 +18,7 @@ def value_label(value: float, unit: str, decimals: int | None = None) -> str:
 
 def date_ticks(days: Sequence[date], most: int) -> dict[int, str]:
     """Labels by index, on the first trading days of years or months where the range holds enough."""
-    for period, layout in ((lambda day: day.year, "%Y"), (lambda day: day.month, "%b ’%y")):
+    for period, layout in ((attrgetter("year"), "%Y"), (attrgetter("month"), "%b ’%y")):
         starts = [index for index in range(1, len(days)) if period(days[index]) != period(days[index - 1])]
         if len(starts) >= 3:
             return {index: f"{days[index]:{layout}}" for index in starts[:: math.ceil(len(starts) / most)]}

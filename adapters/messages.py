@@ -46,7 +46,7 @@ class Series(Struct, frozen=True):
 
 
 class Chart(Struct, frozen=True, kw_only=True):
-    """Data for a picture, or in the terminal for a text chart. Days are evenly spaced: closed ones leave no gap."""
+    """Data for a picture or a text chart. Days are evenly spaced: closed ones leave no gap."""
 
     title: str
     unit: str  # "USD", "GBp", "points", "%"
@@ -92,7 +92,7 @@ class Option(Struct, frozen=True):
 
 
 class CommandSpec(Struct, frozen=True):
-    """What a platform registers. The options' values, joined by spaces in this order, are the command's text."""
+    """What a platform registers. The options' values, joined in this order, are the command's text."""
 
     name: str
     description: str

@@ -1,7 +1,13 @@
+import os
+from uuid import uuid4
+
 import aiohttp
+import psycopg
 import pytest
 from hypothesis import settings
 
+from tests.bots import Bots
+from tests.world import World
 from tools.http import Http
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -17,3 +23,36 @@ async def session():
 @pytest.fixture
 def http(session):
     return Http(session)
+
+
+@pytest.fixture
+async def world():
+    async with World(rate_limits=False) as world:
+        yield world
+
+
+@pytest.fixture
+def postgres_url():
+    """A new, empty database on the server that TEST_POSTGRES_URL names."""
+    if not (server := os.environ.get("TEST_POSTGRES_URL")):
+        pytest.skip("needs Postgres: set TEST_POSTGRES_URL")
+    name = f"test_{uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    return (
+        request.getfixturevalue("postgres_url")
+        if request.param == "postgres"
+        else f"sqlite:///{tmp_path}/bot.db"
+    )
+
+
+@pytest.fixture
+async def bots(world, tmp_path):
+    async with Bots(world, tmp_path) as bots:
+        yield bots

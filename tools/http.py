@@ -119,7 +119,7 @@ def over_limit(provider: Provider, wait: float) -> ProviderDown:
 
 
 async def first_answer(attempts: Mapping[str, Callable[[], Awaitable[T]]]) -> T:
-    """Try providers, by name, in order. They share one deadline, so one that hangs leaves time for the rest."""
+    """Try providers, by name, in order. They share a deadline, so one that hangs leaves time for the rest."""
     deadline = time.monotonic() + FALL_THROUGH_SECONDS
     errors: list[ToolError] = []
     for index, (name, attempt) in enumerate(attempts.items()):

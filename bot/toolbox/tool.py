@@ -8,7 +8,7 @@ Arguments = dict[str, Any]
 Injected = Mapping[type, object]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Tool:
     name: str
     description: str
@@ -21,5 +21,6 @@ class Tool:
     origin: str = "built-in"  # or the file or MCP server that it came from
     restricted: bool = False  # by default only for admins and the terminal
     needs_approval: bool = False
+    writes: bool = False  # a built-in tool that changes what the bot stores
     timeout: float = 30
     max_result_chars: int = 8_000

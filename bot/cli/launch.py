@@ -1,0 +1,61 @@
+"""What every command does first: read the settings, start the log and the event loop."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, TypeVar
+
+from adapters.ports import PlatformSetupError
+from bot.errors import SetupError
+from bot.logs import Redactor, secrets_in, start_logging
+from bot.settings import Settings, load_settings
+from bot.signals import on_signals
+from bot.store.database import DatabaseDown
+
+T = TypeVar("T")
+
+
+def launch(
+    main: Callable[[Settings, Redactor], Coroutine[Any, Any, T]],
+    tools: Sequence[str] = (),
+    quiet: bool = False,
+) -> T:
+    """A `quiet` command talks to a person, who gets each failure as a reply and needs no log of it."""
+    settings = load_settings()
+    settings = settings.model_copy(update={"tools": tuple(dict.fromkeys((*settings.tools, *tools)))})
+    redact = Redactor([*settings.secrets, *secrets_in(os.environ)])
+    start_logging(
+        "error" if quiet and "log_level" not in settings.model_fields_set else settings.log_level, redact
+    )
+    try:
+        with asyncio.Runner(loop_factory=_new_loop) as runner:
+            return runner.run(main(settings, redact))
+    except (SetupError, PlatformSetupError) as error:
+        raise SetupError(redact(str(error))) from None
+    except DatabaseDown as error:
+        raise SetupError(f"The database is down ({redact(str(error))}). Check DATABASE_URL.") from None
+
+
+def launch_service(
+    main: Callable[[Settings, Redactor, asyncio.Event], Coroutine[Any, Any, None]], tools: Sequence[str] = ()
+) -> None:
+    """Run until SIGTERM or Ctrl-C sets the event."""
+
+    async def until_signal(settings: Settings, redact: Redactor) -> None:
+        stop = asyncio.Event()
+        with on_signals(stop.set, signal.SIGTERM):
+            await main(settings, redact, stop)
+
+    gc.set_threshold(20_000, 20, 20)
+    launch(until_signal, tools)
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()

@@ -1,0 +1,171 @@
+"""One small interface over both model APIs: stream a reply, and retry what is worth retrying."""
+
+import logging
+import re
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+import msgspec
+import openai
+import stamina
+
+from bot.llm.chat import ChatApi
+from bot.llm.errors import explain
+from bot.llm.messages import (
+    Completion,
+    Exchange,
+    ModelBusy,
+    ModelError,
+    Rejected,
+    Request,
+    Step,
+    TextSink,
+)
+from bot.llm.responses import ResponsesApi
+from bot.llm.thinking import ThinkingFilter
+from bot.settings import Settings
+
+log = logging.getLogger(__name__)
+
+OPENAI_URL = "https://api.openai.com/v1"
+# These think by default, which is slow, and which Chat Completions refuses together with tools.
+NO_EFFORT = re.compile(r"gpt-6[.\d]*-(luna|terra)|gpt-5\.6")
+LONGEST_WAIT = 20
+LONGEST_ANSWER = 100_000
+
+
+class Model:
+    def __init__(self, settings: Settings) -> None:
+        url = settings.openai_base_url or OPENAI_URL
+        self._host = urlsplit(url).hostname
+        api = settings.model_api or ("responses" if self._host == "api.openai.com" else "chat")
+        self._api: type[ChatApi | ResponsesApi] = ResponsesApi if api == "responses" else ChatApi
+        self._effort = settings.reasoning_effort
+        self._wants_signed_calls: set[str] = set()
+        self._client = openai.AsyncOpenAI(
+            api_key=settings.openai_api_key or "none",
+            base_url=url,
+            max_retries=0,
+            timeout=httpx2.Timeout(settings.model_timeout, connect=5),
+            http_client=openai.DefaultAioHttpClient(),
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def complete(self, request: Request, sink: TextSink) -> Completion:
+        """Raises ModelError."""
+        origin = f"{self._host}{self._api.path} {request.model}"
+        if origin in self._wants_signed_calls:
+            request = _calls_as_text(request, origin)
+        try:
+            return await self._with_retries(request, origin, sink)
+        except Rejected:
+            # Gemini and DeepSeek refuse calls that they did not sign, such as our own first lookups.
+            plain = _calls_as_text(request, origin)
+            if plain == request:
+                raise
+            completion = await self._with_retries(plain, origin, sink)
+            self._wants_signed_calls.add(origin)
+            return completion
+
+    async def _with_retries(self, request: Request, origin: str, sink: TextSink) -> Completion:
+        async for attempt in stamina.retry_context(
+            _retry, attempts=3, timeout=30, wait_initial=0.4, wait_jitter=0.3
+        ):
+            with attempt:
+                sink.clear()
+                completion = await self._stream(request, origin, sink)
+        return completion
+
+    async def _stream(self, request: Request, origin: str, sink: TextSink) -> Completion:
+        api, thinking, text, done = self._api(), ThinkingFilter(), "", False
+        effort = self._effort or ("none" if NO_EFFORT.search(request.model) else None)
+        body = {"model": request.model, "stream": True, **api.body(request, origin, effort)}
+        body["tool_choice"] = "none" if request.must_answer and request.tools else None
+        try:
+            response = await self._client.post(
+                api.path,
+                content=msgspec.json.encode({k: v for k, v in body.items() if v not in (None, [])}),
+                cast_to=httpx2.Response,
+                stream=True,
+            )
+            try:
+                async for event in _events(response):
+                    if event is None:
+                        done = True
+                    elif delta := api.read(event):
+                        shown, retract = thinking.feed(delta)
+                        if retract:
+                            text = ""
+                            sink.clear()
+                        text += shown
+                        sink.write(shown)
+                        if len(text) > LONGEST_ANSWER:
+                            return Completion(Step(text), None, cut_short=True)
+            finally:
+                await response.aclose()
+        except (openai.APIError, httpx2.HTTPError, msgspec.DecodeError) as error:
+            raise _as_model_error(error) from None
+        sink.write(thinking.rest())
+        completion = api.completion((text + thinking.rest()).strip(), done)
+        if not completion:
+            raise ModelBusy("The model's reply broke off. Try again.")
+        if not (completion.step.text or completion.step.calls):
+            raise ModelBusy("The model gave an empty reply. Try again, or put it another way.")
+        completion.step.origin = origin
+        return completion
+
+
+async def _events(response: httpx2.Response) -> AsyncIterator[dict[str, Any] | None]:
+    """Events as plain dicts, and None for the closing line. The SDK's own reader hides that line."""
+    async for line in _lines(response):
+        if line.startswith(b"data:") and (data := line[5:].strip()):
+            event = None if data == b"[DONE]" else msgspec.json.decode(data, type=dict[str, Any])
+            if event and event.get("error"):
+                raise explain(None, event["error"])
+            yield event
+
+
+async def _lines(response: httpx2.Response) -> AsyncIterator[bytes]:
+    rest = b""
+    async for piece in response.aiter_bytes():
+        *lines, rest = (rest + piece).split(b"\n")
+        for line in lines:
+            yield line
+    yield rest
+
+
+def _as_model_error(error: Exception) -> ModelError:
+    if isinstance(error, openai.APIStatusError):
+        failure = explain(error.status_code, error.body)
+        wait = error.response.headers.get("Retry-After", "")
+        if isinstance(failure, ModelBusy) and wait.isdigit():
+            failure.retry_after = float(wait)
+        return failure
+    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
+        return ModelError("The model did not answer in time. Try again; commands still work.")
+    if isinstance(error, openai.APIConnectionError):
+        return ModelBusy("I can't reach the model. Try again, or have the operator check OPENAI_BASE_URL.")
+    return ModelBusy("The model's reply broke off. Try again.")
+
+
+def _retry(error: BaseException) -> bool | float:
+    if not isinstance(error, ModelBusy) or (error.retry_after or 0) > LONGEST_WAIT:
+        return False
+    log.warning("Asking the model again: %s", error)
+    return error.retry_after or True
+
+
+def _calls_as_text(request: Request, origin: str) -> Request:
+    def retold(exchange: Exchange) -> Exchange:
+        foreign = [step for step in exchange.steps if step.calls and step.origin != origin]
+        lookups = "".join(
+            f"\n[Data from {c.name}{c.arguments}: {c.result}]" for s in foreign for c in s.calls
+        )
+        return Exchange(exchange.question + lookups, [step for step in exchange.steps if step not in foreign])
+
+    return replace(request, exchanges=list(map(retold, request.exchanges)))
