@@ -160,6 +160,8 @@ class Settings(BaseModel):
     """The same for one workspace or server."""
     concurrency: Annotated[Count, Field(ge=1)] = 200
     """Questions that one process works on at once."""
+    poll_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 60
+    """Seconds between checks of alerts."""
 
     port: Annotated[int, Field(ge=1, le=65535)] | None = None
     """Serve `/healthz`, `/metrics` and Slack's HTTP routes here. No port is opened without it."""
