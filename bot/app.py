@@ -1,6 +1,6 @@
 """Builds everything, once."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -25,6 +25,7 @@ from bot.toolbox.files import file_tools
 from bot.toolbox.mcp import McpServers
 from bot.toolbox.modules import load_tools
 from bot.toolbox.tool import Tool
+from bot.watch.watcher import Watcher
 from tools.http import Http
 from tools.sec.edgar import Edgar
 from tools.stocks.market import Market
@@ -53,6 +54,9 @@ class App:
         return Intake(
             self.database, runner, self.access, self.settings.user_rate_limit, self.redact, self.edgar
         )
+
+    def watcher(self, runner: Runner, platforms: Sequence[str]) -> Watcher:
+        return Watcher(self.database, runner, self.access, platforms, {}, self.settings.poll_seconds)
 
 
 @asynccontextmanager

@@ -30,7 +30,8 @@ async def run(settings: Settings, redact: Redactor, stop: asyncio.Event) -> None
         try:
             await runner.recover()
             async with listening(app, platforms, app.intake(runner)) as listeners:
-                await until_stopped(stop, [*listeners, expire_hourly(app)])
+                watcher = app.watcher(runner, list(platforms.senders))
+                await until_stopped(stop, [*listeners, watcher.run(), expire_hourly(app)])
         finally:
             await runner.drain(DRAIN_SECONDS if stop.is_set() else 0)
 

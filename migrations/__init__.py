@@ -1,3 +1,3 @@
 """Alembic migrations. A released one is never edited: add the next, and name it here."""
 
-HEAD = "0002"
+HEAD = "0003"

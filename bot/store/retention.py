@@ -7,12 +7,13 @@ from sqlalchemy import Connection
 
 from adapters.messages import Incoming
 from bot.store.database import Database, sql
+from bot.store.watches import LIVE
 
 DAY = 86_400
 SLACK_RETRY_DAYS = 2  # an inbox row must outlive every redelivery of its message
 BATCH = 1_000
 # Each has the columns platform, workspace and user_id.
-PERSONAL_TABLES = ("turns", "preferences", "approvals")
+PERSONAL_TABLES = ("turns", "preferences", "approvals", "watches", "watchlists")
 
 
 def forget_person(connection: Connection, incoming: Incoming) -> None:
@@ -44,6 +45,7 @@ async def expire(database: Database, days: int) -> None:
 def _expire_bookkeeping(connection: Connection, days: int) -> None:
     for table, column in (("permits", "taken_at"), ("approvals", "created_at")):
         sql(connection, f"DELETE FROM {table} WHERE {column} < :before", before=time.time() - DAY)
+    sql(connection, f"DELETE FROM watches WHERE NOT {LIVE}")
     if days:
         sql(connection, "DELETE FROM usage WHERE day < :first", first=_day(time.time() - days * DAY))
 
