@@ -118,7 +118,7 @@ class Conversation:
 
     def _conclude(self, turn: Turn, completion: Completion, marker: Marker, evidence: Evidence) -> None:
         # History keeps the marks too, so that a later turn does not take those figures for facts.
-        completion.step.text = marker.finish().strip()
+        completion.step.text = turn.redact(marker.finish().strip())
         turn.exchange.steps.append(completion.step)
         turn.say(
             completion.step.text + ("\n\n(The model's answer was cut short.)" if completion.cut_short else "")

@@ -130,7 +130,9 @@ def _fits(figure: Figure, fact: Fact) -> bool:
             return False
     if fact.signed and fact.value * figure.direction < 0:
         return False
-    if fact.unit in TEMPERATURES and fact.value <= -0.5 and not figure.direction:
+    # A change may be named without its sign; a frost or a loss may not.
+    is_level = fact.unit in TEMPERATURES or not fact.signed
+    if is_level and fact.value <= -figure.step / 2 and figure.direction >= 0 and not figure.near_loss:
         return False
     return _same_unit(figure.unit, fact.unit)
 

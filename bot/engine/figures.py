@@ -49,11 +49,15 @@ FALL = re.compile(
     re.I,
 )
 RISE = re.compile(
-    rf"(?:\b(?:up|rose|ris\w+|gain\w*|grew|grow\w*|climb\w+|jump\w+|increas\w+|added)|▲){_LINK}", re.I
+    rf"(?:\b(?:up|rose|ris\w+|gain\w*|grew|grow\w*|climb\w+|jump\w+|increas\w+|added|positive)|▲){_LINK}",
+    re.I,
 )
 TRAILING = re.compile(
     r"[\s*]*(?:(lower|below|decline|drop|loss|decrease|fall)|(higher|above|gain|rise|increase))\b", re.I
 )
+LOSS = re.compile(r"\b(?:loss|lost|los[ei]|negative|deficit|burn|outflow|in the red)|\($", re.I)
+# In "between $358 and $403 billion" the scale is written once.
+SHARED_SCALE = re.compile(r"\s?(?:and|to|[-–])\s?\D?[\d.]+ ?(?P<scale>[mb]illion|trillion|[MBT]\b)")
 CONTEXT = 40
 
 
@@ -63,7 +67,8 @@ class Figure(NamedTuple):
     unit: str | None
     direction: int  # -1, 1, or 0 where the words give none
     hedged: bool
-    plain: bool  # a bare small whole number, such as a year or a count, which is not checked
+    near_loss: bool  # words such as "net loss" stand close by
+    plain: bool  # a bare whole number, such as a year or a count, which is not checked
     end: int
 
 
@@ -75,16 +80,21 @@ def figures_in(text: str, start: int = 0) -> Iterator[Figure]:
     text = NOT_PROSE.sub(lambda found: "_" * len(found[0]), text)
     for found in FIGURE.finditer(text, start):
         digits, before = found["digits"], text[max(0, found.start() - CONTEXT) : found.start()]
-        scale = SCALES.get((found["scale"] or "").strip(" -").lower(), 1)
+        shared = None if found["scale"] or found["after"] else SHARED_SCALE.match(text, found.end())
+        scaled = shared if shared and not 1900 <= float(digits.replace(",", "")) <= 2100 else found
+        scale = SCALES.get((scaled["scale"] or "").strip(" -").lower(), 1)
         unit = _unit(found["after"] or found["before"])
         value, step = float(digits.replace(",", "")) * scale, scale / 10 ** len(digits.partition(".")[2])
         if unit == "cents":
             value, step, unit = value / 100, step / 100, "$"
         is_level = bool(LEVEL.search(before)) and value > 12 and not 1900 <= value <= 2100
-        plain = digits.isdigit() and scale == 1 and not unit and not is_level and value < 10_000
+        plain = digits.isdigit() and not (found["scale"] or unit or is_level)
         if found[0] != "401k":
             direction = _direction(found, before, text)
-            yield Figure(value, step, unit, direction, bool(HEDGE.search(before)), plain, found.end())
+            near_loss = bool(LOSS.search(before) or LOSS.search(text, found.end(), found.end() + CONTEXT))
+            yield Figure(
+                value, step, unit, direction, bool(HEDGE.search(before)), near_loss, plain, found.end()
+            )
 
 
 def _unit(written: str | None) -> str | None:
@@ -103,11 +113,13 @@ def _direction(found: re.Match[str], before: str, text: str) -> int:
     return (-1 if after[1] else 1) if after else 0
 
 
-def mark(text: str, evidence: Support, start: int = 0) -> str:
-    """`text` from `start` on, with a mark after each unsupported figure."""
-    pieces = []
+def mark(text: str, evidence: Support, start: int = 0, fences: int = 0) -> str:
+    """`text` from `start` on, with a mark after each unsupported figure. `fences` came before `start`."""
+    pieces, seen = [], start
     for figure in figures_in(text, start):
-        if not (figure.plain or evidence.supports(figure) or text.startswith(MARK, figure.end)):
+        fences, seen = fences + text.count("```", seen, figure.end), figure.end
+        is_code = fences % 2 and not figure.unit
+        if not (figure.plain or is_code or evidence.supports(figure) or text.startswith(MARK, figure.end)):
             pieces += [text[start : figure.end], MARK]
             start = figure.end
     return "".join([*pieces, text[start:]])
@@ -126,6 +138,7 @@ class Marker:
         self._evidence = evidence
         self._show = show
         self._before = self._held = self._marked = ""
+        self._fences = 0
 
     def write(self, delta: str) -> None:
         self._held += delta
@@ -136,6 +149,7 @@ class Marker:
 
     def clear(self) -> None:
         shown, self._before, self._held, self._marked = self._marked, "", "", ""
+        self._fences = 0
         if shown:
             self._show("")
 
@@ -146,5 +160,7 @@ class Marker:
     def _release(self, length: int) -> None:
         ready, self._held = self._held[:length], self._held[length:]
         text = self._before + ready
-        self._marked += mark(text, self._evidence, len(self._before)) if re.search(r"\d", ready) else ready
-        self._before = text[-CONTEXT:]
+        self._marked += (
+            mark(text, self._evidence, len(self._before), self._fences) if re.search(r"\d", ready) else ready
+        )
+        self._before, self._fences = text[-CONTEXT:], self._fences + ready.count("```")

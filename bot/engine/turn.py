@@ -51,14 +51,14 @@ class Turn:
         self._words = self._closing = self._status = ""
         self._amendments: list[asyncio.Task[None]] = []
         self._toolbox = toolbox
-        self._redact = redact
+        self.redact = redact
         self._show = show
 
     @property
     def answer(self) -> Answer:
         text = "\n\n".join(filter(None, (*self._notices, self._words.strip(), self._closing)))
         return Answer(
-            cards=tuple(self._cards), text=self._redact(text), status=self._status, buttons=self.buttons
+            cards=tuple(self._cards), text=self.redact(text), status=self._status, buttons=self.buttons
         )
 
     def say(self, words: str) -> None:
@@ -133,4 +133,4 @@ class Turn:
                     self._show(self.answer)
 
     def _record(self, call: Call, result: object) -> None:
-        call.result = self._redact(for_model(result, self._toolbox.tools[call.name].max_result_chars))
+        call.result = self.redact(for_model(result, self._toolbox.tools[call.name].max_result_chars))
