@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import huggingface_hub as hub
 import xllamacpp
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from bot.errors import SetupError
 
@@ -47,7 +48,7 @@ def locate(name: str) -> Path:
 
 def fetch(repo: str, size: str | None, file: str | None) -> Path:
     """A model that was downloaded before needs no network."""
-    snapshots = Path(hub.constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots")
+    snapshots = Path(HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots")
     for folder in snapshots.glob("*"):
         with suppress(SetupError):
             saved = [path.relative_to(folder).as_posix() for path in folder.rglob("*.gguf")]
