@@ -27,7 +27,7 @@ UNITS = {
 }
 FIGURE = re.compile(
     rf"(?<![\w.,/:])(?P<sign>(?<![%°])[-−+])?(?P<before>(?:US|NT|CA?|A|HK)?\$|[€£¥₹]|(?:{CODES}) ?)?"
-    r"(?P<inner>[-−])?(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)"
+    r"(?P<inner>[-−])?(?P<digits>\d{1,3}(?:,\d{3}){1,8}(?:\.\d{1,20})?|\d{1,24}(?:\.\d{1,20})?)"
     r"(?P<scale>[kKMBT]n?\b|(?:m|b|mn|bn|tn)\b|[ -](?i:thousand|million|billion|trillion|bn|[MBT])\b(?!-))?"
     rf"(?:[ \u00a0\u202f]?(?P<after>{'|'.join(UNITS.values())}|{CODES})(?![A-Za-z]))?(?![\w:/]|[.,]\d)"
 )
