@@ -1,6 +1,7 @@
 """The chat platforms whose tokens are set. An SDK is imported only if its platform is used."""
 
-from collections.abc import AsyncIterator, Callable
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -18,6 +19,13 @@ from bot.settings import Settings
 class Platforms:
     senders: dict[str, Sender] = field(default_factory=dict)
     listeners: dict[str, Callable[[Inbox], tuple[Listener, list[web.RouteDef]]]] = field(default_factory=dict)
+    sign_ins: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+
+
+async def check_token(sign_in: Callable[[], Awaitable[None]]) -> None:
+    """A job for a process without listeners. It ends only if the token is wrong."""
+    await sign_in()
+    await asyncio.Event().wait()
 
 
 def uses_slack(settings: Settings) -> bool:
@@ -49,7 +57,7 @@ async def open_platforms(app: App) -> AsyncIterator[Platforms]:
 
 
 def _add_slack(app: App, platforms: Platforms, stack: AsyncExitStack) -> None:
-    from adapters.slack.listener import SlackListener
+    from adapters.slack.listener import SlackListener, sign_in
     from adapters.slack.sender import SlackSender
     from adapters.slack.workspaces import SlackConfig, Workspaces
 
@@ -79,10 +87,12 @@ def _add_slack(app: App, platforms: Platforms, stack: AsyncExitStack) -> None:
         return listener, listener.routes()
 
     platforms.senders["slack"], platforms.listeners["slack"] = SlackSender(workspaces), listen
+    platforms.sign_ins.append(lambda: sign_in(workspaces))
 
 
 async def _add_discord(settings: Settings, token: str, platforms: Platforms, stack: AsyncExitStack) -> None:
     from adapters.discord.connection import Connection, DiscordConfig
+    from adapters.discord.gateway import log_in
     from adapters.discord.listener import DiscordListener
     from adapters.discord.sender import DiscordSender
 
@@ -90,3 +100,4 @@ async def _add_discord(settings: Settings, token: str, platforms: Platforms, sta
     connection = await stack.enter_async_context(Connection(config))
     platforms.senders["discord"] = DiscordSender(connection)
     platforms.listeners["discord"] = lambda inbox: (DiscordListener(connection, inbox, SPECS), [])
+    platforms.sign_ins.append(lambda: log_in(connection))

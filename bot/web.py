@@ -1,7 +1,9 @@
 """What PORT serves: health, metrics and Slack's HTTP routes."""
 
 import asyncio
+import errno
 import hmac
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
@@ -17,6 +19,11 @@ from bot.store import inbox
 from bot.store.database import DatabaseDown
 
 STUCK_SECONDS = 15 * 60
+PORT_WAIT_SECONDS = 4  # a worker that borrowed the port needs a moment to give it up
+
+
+class PortTaken(SetupError):
+    pass
 
 
 class Monitor:
@@ -63,10 +70,22 @@ async def serve_port(
     runner = web.AppRunner(site, access_log=None, shutdown_timeout=2)
     await runner.setup()
     try:
-        try:
-            await web.TCPSite(runner, app.settings.host, port).start()
-        except OSError as error:
-            raise SetupError(f"I can't listen on PORT {port} ({error.strerror}). Choose another.") from None
+        await _bind(runner, app.settings.host, port)
         yield
     finally:
         await runner.cleanup()
+
+
+async def _bind(runner: web.AppRunner, host: str, port: int) -> None:
+    give_up = time.monotonic() + PORT_WAIT_SECONDS
+    while True:
+        site = web.TCPSite(runner, host, port, backlog=1024)
+        try:
+            return await site.start()
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > give_up:
+                raise PortTaken(
+                    f"I can't listen on PORT {port} ({error.strerror}). Choose another."
+                ) from None
+        await site.stop()
+        await asyncio.sleep(0.2)

@@ -50,13 +50,13 @@ class Events:
             return False
         if message["author"]["id"] == self._connection.bot_id or message.get("type", 0) not in _SPOKEN:
             return False
-        if self._is_addressed(message):
+        if self.is_addressed(message):
             return True
         said = message.get("content", "").strip()
         return bool(said) and not _mentions_anyone(message) and self._known_parent(message) != ""
 
     async def from_message(self, message: Payload) -> Incoming | None:
-        addressed = self._is_addressed(message)
+        addressed = self.is_addressed(message)
         place = await self._place(message)
         if not addressed and not place["thread"]:
             return None
@@ -88,7 +88,7 @@ class Events:
         values |= {option["name"]: str(option.get("value", "")).strip() for option in data.get("options", ())}
         return " ".join(filter(None, [f"/{data['name']}", *values.values()]))
 
-    def _is_addressed(self, message: Payload) -> bool:
+    def is_addressed(self, message: Payload) -> bool:
         if not (guild := message.get("guild_id")):
             return True
         bot = self._connection.bot_id

@@ -49,7 +49,7 @@ class Gateway:
         return len(self._up) == self._shards
 
     async def run(self) -> None:
-        await self._log_in()
+        await log_in(self._connection, self.first_pause)
         at_least = 1
         while True:
             await self._plan(at_least)
@@ -62,16 +62,6 @@ class Gateway:
                     "Check DISCORD_GATEWAY_URL if it is set, and otherwise upgrade Bellwether."
                 )
             at_least = self._shards + 1 if code == _NEEDS_SHARDS else 1
-
-    async def _log_in(self) -> None:
-        failures = 0
-        while True:
-            try:
-                return await self._connection.log_in()
-            except ConnectionError as error:
-                log.warning("%s. Trying again.", error)
-                failures += 1
-                await self._back_off(failures)
 
     async def _plan(self, at_least: int) -> None:
         advice: Payload = {}
@@ -117,7 +107,7 @@ class Gateway:
             else:
                 session = {}
             failures = 0 if monotonic() - started > 60 * self.first_pause else failures + 1
-            await self._back_off(failures - 1)
+            await _back_off(failures - 1, self.first_pause)
 
     async def _open(self, shard: int, session: dict[str, Any]) -> DiscordWebSocket:
         if not session:
@@ -144,13 +134,24 @@ class Gateway:
         while True:
             await socket.poll_event()
 
-    async def _back_off(self, failures: int) -> None:
-        # The longest pause keeps the bot under 1,000 sessions a day, past which Discord resets its token.
-        if failures > 0:
-            longest = 120 if failures > 20 else 10
-            await asyncio.sleep(
-                min(longest, self.first_pause * 2 ** min(failures - 1, 9)) * random.uniform(0.8, 1)
-            )
+
+async def log_in(connection: Connection, first_pause: float = Gateway.first_pause) -> None:
+    """Try until Discord answers. Raises PlatformSetupError."""
+    failures = 0
+    while True:
+        try:
+            return await connection.log_in()
+        except ConnectionError as error:
+            log.warning("%s. Trying again.", error)
+            failures += 1
+            await _back_off(failures, first_pause)
+
+
+async def _back_off(failures: int, first_pause: float) -> None:
+    # The longest pause keeps the bot under 1,000 sessions a day, past which Discord resets its token.
+    if failures > 0:
+        longest = 120 if failures > 20 else 10
+        await asyncio.sleep(min(longest, first_pause * 2 ** min(failures - 1, 9)) * random.uniform(0.8, 1))
 
 
 async def _close(socket: DiscordWebSocket | None) -> None:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from typing import Any
 
+from cachetools import TTLCache
 from discord import HTTPException, InteractionResponseType, InteractionType
+from discord.http import Route
 
 from adapters.discord.commands import register
 from adapters.discord.connection import EPHEMERAL, Connection, Payload, describe
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 _ANSWERED = (InteractionType.application_command.value, InteractionType.component.value)
 _ALREADY_ACKNOWLEDGED = 40060
 _TRY_AGAIN = "I can't reach my database just now. Please try again in a minute."
+_TOO_MANY = "I have too many messages waiting. Please send that again in a minute."
 
 
 class DiscordListener:
@@ -36,6 +39,7 @@ class DiscordListener:
         self._commands = commands
         self._events = Events(connection, commands)
         self._backlog: deque[Payload] = deque()
+        self._turned_away: TTLCache[tuple[str, str], None] = TTLCache(500, ttl=30)
         self._storing: asyncio.Task[None] | None = None
         self._registering: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -86,11 +90,23 @@ class DiscordListener:
         if not self._events.may_concern_us(message):
             return
         if len(self._backlog) >= self.backlog_limit:
-            log.error("A Discord message was dropped: %d are waiting for the database.", len(self._backlog))
+            self._turn_away(message)
             return
         self._backlog.append(message)
         if not self._storing or self._storing.done():
             self._storing = self._start(self._store_backlog())
+
+    def _turn_away(self, message: Payload) -> None:
+        """One notice for a person in a channel, and few in all, so that one flood does not start another."""
+        log.error("A Discord message was refused: %d are waiting for the database.", len(self._backlog))
+        who, told = (message["channel_id"], message["author"]["id"]), self._turned_away
+        if self._events.is_addressed(message) and who not in told and len(told) < told.maxsize:
+            told[who] = None
+            route = Route("POST", "/channels/{channel_id}/messages", channel_id=message["channel_id"])
+            question = {"message_id": message["id"], "fail_if_not_exists": False}
+            notice = {"content": _TOO_MANY, "allowed_mentions": NO_PINGS, "message_reference": question}
+            once = {"nonce": message["id"], "enforce_nonce": True}
+            self._start(self._connection.call(route, notice | once))
 
     async def _store_backlog(self) -> None:
         """Store side by side, but never two of one lane: the second could overtake a failed first."""

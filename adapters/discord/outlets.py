@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from discord import HTTPException
@@ -86,9 +85,12 @@ class Channel(Outlet):
 
     async def find_replies(self, asked: str) -> list[str]:
         """The bot's replies to a message or an interaction, if it may read them."""
-        history = []
-        with suppress(HTTPException):
+        try:
             history = await self._connection.call(self.route("GET"), after=asked, limit="100")
+        except HTTPException as error:
+            if error.status >= 429:  # to post without looking could double the reply
+                raise
+            return []
         ours = [message for message in history if message["author"]["id"] == self._connection.bot_id]
         return [message["id"] for message in ours if _cause(message) == asked]
 

@@ -29,6 +29,18 @@ ANYTHING = re.compile("")
 TRY_AGAIN = "I could not save that, so nothing was done. Please try again in a minute."
 
 
+async def sign_in(workspaces: Workspaces) -> None:
+    """Try until Slack answers. Raises PlatformSetupError."""
+    failures = 0
+    while True:
+        try:
+            with blaming("SLACK_BOT_TOKEN", workspaces.config.bot_token):
+                await workspaces.sign_in()
+            return
+        except SlackError as error:
+            await back_off(error, failures := min(failures + 1, 5))
+
+
 class SlackListener:
     def __init__(self, workspaces: Workspaces, inbox: Inbox) -> None:
         self._workspaces = workspaces
@@ -50,14 +62,8 @@ class SlackListener:
             raise PlatformSetupError(
                 "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET and PORT for HTTP."
             )
-        failures = 0
-        while not self._signed_in:
-            try:
-                with blaming("SLACK_BOT_TOKEN", self._config.bot_token):
-                    await self._workspaces.sign_in()
-                self._signed_in = True
-            except SlackError as error:
-                await back_off(error, failures := min(failures + 1, 5))
+        await sign_in(self._workspaces)
+        self._signed_in = True
         await (self._socket.run() if self._socket else asyncio.Event().wait())
 
     def routes(self) -> list[web.RouteDef]:

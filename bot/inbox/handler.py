@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 from sqlalchemy import Connection
 
@@ -15,8 +15,8 @@ from bot.engine.engine import Engine
 from bot.engine.turn import Turn
 from bot.inbox.receipts import StoredReceipts
 from bot.logs import Redactor, turn_id
-from bot.store import history, inbox, preferences
-from bot.store.database import Database
+from bot.store import history, inbox, preferences, watches
+from bot.store.database import Database, DatabaseDown
 from bot.store.inbox import Claim
 from bot.store.keys import token_of
 from bot.toolbox.box import Toolbox
@@ -56,6 +56,15 @@ class Handler:
 
     async def handle(self, row_id: int) -> Turn | None:
         """Returns only once the message is closed, since the runner then starts the next of its lane."""
+        while True:
+            try:
+                return await self._handle(row_id)
+            except Exception:
+                # Each try counts as an attempt, so the message is set aside in the end.
+                log.exception("A message could not be handled. Trying again.")
+                await asyncio.sleep(1)
+
+    async def _handle(self, row_id: int) -> Turn | None:
         async with AsyncExitStack() as solitude:
             below: int | None = SUSPECT_AFTER
             while not (claimed := await self._database.persist(_claim, row_id, below)):
@@ -71,6 +80,10 @@ class Handler:
                 return await self._attempt(*claimed, solitude)
             except Superseded:
                 log.warning("Another worker has taken this message over")
+            except asyncio.CancelledError:
+                with suppress(DatabaseDown, TimeoutError):
+                    await asyncio.wait_for(self._database.run(inbox.pardon, claimed[0]), 2)
+                raise
         while await self._database.persist(inbox.blocker, row_id, SUSPECT_AFTER):  # noqa: ASYNC110
             await asyncio.sleep(0.2)
         return None
@@ -82,8 +95,10 @@ class Handler:
         reply = self._senders[incoming.platform].reply(incoming, receipts)
         turn = Turn(incoming, *context, self._toolbox, self._redact, reply.show)
         try:
-            if answer := claim.answer:
-                turn.failed = claim.refused
+            if claim.answer and claim.tries > 2 * MAX_ATTEMPTS:  # it is the posting that crashes
+                answer, turn.failed = Answer(text=SET_ASIDE), True
+            elif claim.answer:
+                answer, turn.failed = claim.answer, claim.refused
             else:
                 await self._work_out(turn, claim)
                 answer = turn.answer
@@ -92,16 +107,16 @@ class Handler:
             delivered = await self._deliver(reply, receipts, claim, answer)
         finally:
             reply.abandon()
-        await self._database.persist(inbox.close, claim.id)
+        await self._database.persist(_close, claim, delivered)
         outcome = "undelivered" if not delivered else "failed" if turn.failed else "answered"
         seconds = time.monotonic() - started
         metrics.count_turn(incoming.platform, outcome, seconds)
-        fields = {"platform": incoming.platform, "kind": incoming.kind, "attempt": claim.attempt}
+        fields = {"platform": incoming.platform, "kind": incoming.kind, "attempt": claim.tries}
         log.info(outcome, extra={"fields": fields | {"ms": round(seconds * 1000)}})
         return turn
 
     async def _work_out(self, turn: Turn, claim: Claim) -> None:
-        if claim.attempt > MAX_ATTEMPTS:
+        if claim.tries > MAX_ATTEMPTS:
             turn.fail(SET_ASIDE)
         elif time.time() - claim.received_at > TOO_OLD_SECONDS and claim.incoming.kind != "scheduled":
             turn.fail(TOO_OLD)
@@ -137,9 +152,16 @@ class Handler:
 def _claim(connection: Connection, row_id: int, below_attempt: int | None) -> tuple[Claim, Context] | None:
     if not (claim := inbox.claim(connection, row_id, below_attempt)):
         return None
-    if claim.answer or claim.attempt > MAX_ATTEMPTS:
+    if claim.answer or claim.tries > MAX_ATTEMPTS:
         return claim, ([], {})
     return claim, (history.recent(connection, claim.incoming), preferences.load(connection, claim.incoming))
+
+
+def _close(connection: Connection, claim: Claim, delivered: bool) -> None:
+    if not delivered and claim.incoming.kind == "scheduled":
+        watches.pause_place(connection, claim.incoming)
+    if not inbox.close(connection, claim.id, claim.attempt):
+        raise Superseded
 
 
 def _store(connection: Connection, claim: Claim, turn: Turn, answer: Answer) -> None:

@@ -1,7 +1,6 @@
 """The runner for one process: a task for each message, which waits for those before it in its lane."""
 
 import asyncio
-import logging
 from collections import defaultdict
 from typing import Any
 
@@ -12,8 +11,6 @@ from bot.inbox.handler import Handler
 from bot.store import inbox
 from bot.store.database import Database
 from bot.store.inbox import Entry
-
-log = logging.getLogger(__name__)
 
 
 class LocalRunner:
@@ -38,8 +35,14 @@ class LocalRunner:
             task.add_done_callback(lambda _: self._forget(entry))
 
     def look_again(self) -> None:
-        if not self._looking or self._looking.done():
-            self._looking = asyncio.create_task(self.recover())
+        if self._looking:
+            self._looking.cancel()
+        self._looking = asyncio.create_task(self._look_twice())
+
+    async def _look_twice(self) -> None:
+        await self.recover()
+        await asyncio.sleep(15)  # the server may have been still at work on that commit
+        await self.recover()
 
     async def recover(self) -> None:
         for entry in await self._database.persist(inbox.waiting, self._recovers):
@@ -56,20 +59,11 @@ class LocalRunner:
 
     async def _run(self, entry: Entry, earlier: list[asyncio.Task[Any]]) -> Turn | None:
         if not entry.ordered:
-            return await self._handle(entry)
+            return await self._handler.handle(entry.id)
         if earlier:
             await asyncio.wait(earlier)
         async with self._slots:
-            return await self._handle(entry)
-
-    async def _handle(self, entry: Entry) -> Turn | None:
-        while True:
-            try:
-                return await self._handler.handle(entry.id)
-            except Exception:
-                # Each try counts as an attempt, so the message is set aside in the end.
-                log.exception("A message could not be handled. Trying again.")
-                await asyncio.sleep(1)
+            return await self._handler.handle(entry.id)
 
     def _forget(self, entry: Entry) -> None:
         del self.tasks[entry.id], self._lanes[entry.lane][entry.id]

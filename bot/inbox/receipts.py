@@ -1,11 +1,15 @@
 """The ids of what was posted for a message, kept beside its inbox row."""
 
+import time
+
 from sqlalchemy import Connection
 
 from bot.store import inbox
 from bot.store.database import Database
 from bot.store.inbox import Claim
 from bot.store.keys import token_of
+
+FRESH_SECONDS = 3  # an older confirmation may date from before a freeze and a takeover
 
 
 class StoredReceipts:
@@ -22,8 +26,11 @@ class StoredReceipts:
         await self._database.persist(self._save, slot, message_id)
 
     async def confirm(self) -> None:
-        if self._fenced:
+        while self._fenced:
+            asked = time.monotonic()
             await self._database.persist(inbox.confirm, self._claim)
+            if time.monotonic() - asked < FRESH_SECONDS:
+                return
 
     def _save(self, connection: Connection, slot: str, message_id: str) -> None:
         if self._fenced:

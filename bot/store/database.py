@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
@@ -24,11 +25,32 @@ T = TypeVar("T")
 Query = Callable[Concatenate[Connection, P], T]
 
 POSTGRES_CONNECTIONS = 4
+# Without these a server that vanishes would hold a thread for minutes.
+POSTGRES_TIMEOUTS = {
+    "connect_timeout": 3,
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 10,
+    "keepalives_interval": 3,
+}
+# The server ends a session that is frozen in a transaction, or whose host is gone, and so frees its locks.
+POSTGRES_SESSION = """SET idle_in_transaction_session_timeout = '5s';
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3"""
 _text = cache(sa.text)
 
 
 class DatabaseDown(Exception):
     """It can't be reached just now. The transaction may still have been committed."""
+
+
+@contextmanager
+def outages() -> Iterator[None]:
+    """Raise DatabaseDown for the errors that may pass."""
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        if error.connection_invalidated or isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError):
+            raise DatabaseDown(str(error.orig).partition("\n")[0]) from None
+        raise
 
 
 def sql(connection: Connection, statement: str, **values: object) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -40,6 +62,12 @@ def lock(connection: Connection, name: str) -> None:
     """Keep out others who lock this name until the transaction ends. SQLite has one writer anyway."""
     if connection.dialect.name == "postgresql":
         sql(connection, "SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))", name=name)
+
+
+def lock_schema(connection: Connection) -> None:
+    lock(connection, "migrations")
+    if connection.dialect.name == "postgresql":
+        sql(connection, "SET LOCAL idle_in_transaction_session_timeout = '2min'")  # imports can be slow
 
 
 def data_folder() -> Path:
@@ -90,15 +118,13 @@ class Database:
                 wait = min(wait * 2, 3)
 
     def _transact(self, query: Query[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            with self.engine.begin() as connection:
-                return query(connection, *args, **kwargs)
-        except (sa.exc.OperationalError, sa.exc.InterfaceError) as error:
-            raise DatabaseDown(str(error.orig).partition("\n")[0]) from None
+        with outages(), self.engine.begin() as connection:
+            return query(connection, *args, **kwargs)
 
-    async def migrate(self) -> None:
+    async def migrate(self, schema: Query[[], None] | None = None) -> None:
+        """Bring the bot's tables, or another schema, up to date."""
         try:
-            await self.run(_migrate)
+            await self.run(schema or _migrate)
         except (DatabaseDown, sa.exc.DatabaseError, OSError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise SetupError(f"I can't open the database ({cause}). Check DATABASE_URL.") from None
@@ -109,16 +135,19 @@ class Database:
 
 
 def _postgres(url: sa.URL) -> sa.Engine:
-    # Without these a server that vanishes would hold a thread for minutes.
-    timeouts = {
-        "connect_timeout": 3,
-        "tcp_user_timeout": 10_000,
-        "keepalives_idle": 10,
-        "keepalives_interval": 3,
-    }
-    return sa.create_engine(
-        url, pool_size=POSTGRES_CONNECTIONS, pool_pre_ping=True, hide_parameters=True, connect_args=timeouts
+    def configure(connection: Any, _: object) -> None:
+        connection.execute(POSTGRES_SESSION)
+        connection.commit()
+
+    engine = sa.create_engine(
+        url,
+        pool_size=POSTGRES_CONNECTIONS,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        connect_args=POSTGRES_TIMEOUTS,
     )
+    sa.event.listen(engine, "connect", configure)
+    return engine
 
 
 def _sqlite(url: sa.URL) -> sa.Engine:
@@ -141,7 +170,7 @@ def _sqlite(url: sa.URL) -> sa.Engine:
 
 
 def _migrate(connection: Connection) -> None:
-    lock(connection, "migrations")
+    lock_schema(connection)
     if sa.inspect(connection).has_table("alembic_version"):
         version = sql(connection, "SELECT version_num FROM alembic_version").scalar() or ""
         if version == HEAD:

@@ -8,16 +8,19 @@ from sqlalchemy import Connection
 
 from adapters.messages import Answer, Incoming
 from adapters.ports import Superseded
-from bot.store.database import sql
+from bot.store.database import lock, sql
 from bot.store.keys import lane_of, owner, to_json, token_of
 
 ASKED = "asked"  # the slot, among the posts, of the person's own message
+# `attempt` must only rise, since it fences. A clean stop adds PARDON - 1, so the remainder counts the others.
+PARDON = 1_000
 
 
 class Entry(NamedTuple):
     id: int
     lane: str
     ordered: bool  # it waits for everything before it in its lane
+    platform: str
 
 
 class Claim(NamedTuple):
@@ -29,6 +32,11 @@ class Claim(NamedTuple):
     received_at: float
     refused: bool
 
+    @property
+    def tries(self) -> int:
+        """This attempt, and those before it that crashed."""
+        return self.attempt % PARDON
+
 
 def add(
     connection: Connection,
@@ -39,6 +47,8 @@ def add(
 ) -> Entry | None:
     """None for a copy of a stored message. With an `answer`, all that is left to do is to post it."""
     lane = lane_of(incoming)
+    if ordered:
+        lock(connection, lane)  # so that two gateways give a lane's rows and jobs the same order
     row_id = sql(
         connection,
         """INSERT INTO inbox (platform, workspace, user_id, created_at, token, lane, ordered, refused,
@@ -54,7 +64,7 @@ def add(
         incoming=to_json(incoming),
         answer=answer and to_json(answer),
     ).scalar()
-    return None if row_id is None else Entry(row_id, lane, ordered)
+    return None if row_id is None else Entry(row_id, lane, ordered, incoming.platform)
 
 
 class Load(NamedTuple):
@@ -91,7 +101,9 @@ def backlog(connection: Connection) -> tuple[int, float]:
 
 def waiting(connection: Connection, platforms: list[str]) -> list[Entry]:
     rows = sql(connection, "SELECT id, lane, ordered, platform FROM inbox WHERE incoming IS NOT NULL")
-    return sorted(Entry(row.id, row.lane, bool(row.ordered)) for row in rows if row.platform in platforms)
+    return sorted(
+        Entry(row.id, row.lane, bool(row.ordered), row.platform) for row in rows if row.platform in platforms
+    )
 
 
 def blocker(connection: Connection, row_id: int, crashes: int) -> Literal["order", "crashes"] | None:
@@ -99,7 +111,7 @@ def blocker(connection: Connection, row_id: int, crashes: int) -> Literal["order
     row = sql(
         connection, "SELECT attempt FROM inbox WHERE id = :id AND incoming IS NOT NULL", id=row_id
     ).first()
-    return None if not row else "crashes" if row.attempt >= crashes else "order"
+    return None if not row else "crashes" if row.attempt % PARDON >= crashes else "order"
 
 
 def claim(connection: Connection, row_id: int, below_attempt: int | None = None) -> Claim | None:
@@ -110,14 +122,15 @@ def claim(connection: Connection, row_id: int, below_attempt: int | None = None)
     row = sql(
         connection,
         """UPDATE inbox SET attempt = attempt + 1
-        WHERE id = :id AND incoming IS NOT NULL AND (attempt < :below OR answer IS NOT NULL)
+        WHERE id = :id AND incoming IS NOT NULL AND (attempt % :pardon < :below OR answer IS NOT NULL)
           AND NOT (ordered AND EXISTS (
             SELECT 1 FROM inbox AS earlier
             WHERE earlier.incoming IS NOT NULL AND earlier.lane = inbox.lane AND earlier.id < inbox.id
               AND NOT earlier.refused))
         RETURNING attempt, incoming, answer, token, created_at, refused""",
         id=row_id,
-        below=below_attempt or 1_000_000,
+        pardon=PARDON,
+        below=below_attempt or PARDON,
     ).first()
     if not row:
         return None
@@ -163,6 +176,14 @@ def save_answer(connection: Connection, claim: Claim, answer: Answer) -> bool:
     return bool(saved)
 
 
-def close(connection: Connection, row_id: int) -> None:
-    """Erase the text and the reply tokens. What is left drops late copies."""
-    sql(connection, "UPDATE inbox SET incoming = NULL, answer = NULL WHERE id = :id", id=row_id)
+def pardon(connection: Connection, claim: Claim) -> None:
+    """This attempt was cut off by a clean stop, so it does not count as a crash."""
+    lift = "UPDATE inbox SET attempt = attempt + :step WHERE id = :id AND attempt = :attempt"
+    sql(connection, lift, id=claim.id, attempt=claim.attempt, step=PARDON - 1)
+
+
+def close(connection: Connection, row_id: int, attempt: int | None = None) -> bool:
+    """Erase the text and the reply tokens; what is left drops late copies. False if `attempt` is over."""
+    erase = """UPDATE inbox SET incoming = NULL, answer = NULL
+        WHERE id = :id AND attempt = coalesce(:attempt, attempt)"""
+    return bool(sql(connection, erase, id=row_id, attempt=attempt).rowcount)

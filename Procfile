@@ -1,0 +1,3 @@
+release: bellwether migrate
+web: bellwether gateway
+worker: bellwether worker
