@@ -7,15 +7,24 @@ import cyclopts
 
 from bot.errors import SetupError
 
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("bellwether-bot")
+
+
 cli = cyclopts.App(
     name="bellwether",
+    version=_version,
     help="A Slack and Discord bot that answers with live stock, SEC and weather data.",
     help_format="plaintext",
     default_parameter=cyclopts.Parameter(negative=()),
 )
 
 Tools = Annotated[
-    tuple[str, ...], cyclopts.Parameter(help="A Python file, folder or module of your own tools.")
+    tuple[str, ...],
+    cyclopts.Parameter(help="A Python file, folder or module of your own tools. May be repeated."),
 ]
 
 
@@ -30,7 +39,7 @@ def chat(*, tools: Tools = ()) -> None:
 
 @cli.command
 def ask(
-    *text: Annotated[str, cyclopts.Parameter(help="A question or a /command.")],
+    *text: Annotated[str, cyclopts.Parameter(help="A question or a /command.", allow_leading_hyphen=True)],
     json: Annotated[bool, cyclopts.Parameter(help="Print the text and each tool's result as JSON.")] = False,
     tools: Tools = (),
 ) -> None:
@@ -109,10 +118,10 @@ def list_tools(*, tools: Tools = ()) -> None:
 @cli.command
 def manifest() -> None:
     """Print Slack's app manifest, and the links that create the Slack app and invite the Discord bot."""
-    from bot.cli import listing
+    from bot.cli.manifest import show_manifest
     from bot.settings import load_settings
 
-    listing.show_manifest(load_settings())
+    show_manifest(load_settings())
 
 
 def main() -> None:

@@ -23,13 +23,9 @@ def launch(
     tools: Sequence[str] = (),
     quiet: bool = False,
 ) -> T:
-    """A `quiet` command talks to a person, who gets each failure as a reply and needs no log of it."""
     settings = load_settings()
     settings = settings.model_copy(update={"tools": tuple(dict.fromkeys((*settings.tools, *tools)))})
-    redact = Redactor([*settings.secrets, *secrets_in(os.environ)])
-    start_logging(
-        "error" if quiet and "log_level" not in settings.model_fields_set else settings.log_level, redact
-    )
+    redact = open_log(settings, quiet)
     try:
         with asyncio.Runner(loop_factory=_new_loop) as runner:
             return runner.run(main(settings, redact))
@@ -37,6 +33,15 @@ def launch(
         raise SetupError(redact(str(error))) from None
     except DatabaseDown as error:
         raise SetupError(f"The database is down ({redact(str(error))}). Check DATABASE_URL.") from None
+
+
+def open_log(settings: Settings, quiet: bool) -> Redactor:
+    """A `quiet` command talks to a person, who gets each failure as a reply and needs no log of it."""
+    redact = Redactor([*settings.secrets, *secrets_in(os.environ)])
+    start_logging(
+        "error" if quiet and "log_level" not in settings.model_fields_set else settings.log_level, redact
+    )
+    return redact
 
 
 def launch_service(
