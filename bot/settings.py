@@ -330,7 +330,7 @@ def _as_dotenv(line: re.Match[str]) -> str:
     if name not in FIELDS:
         return line[0]
     quoted = re.fullmatch(r"""\s*(["'])(.*?)\1\s*(?:#.*)?""", value)
-    if quoted and "\\" in re.sub(r"""\\[\\"']""", "", quoted[2]):  # a Windows path
+    if quoted and re.search(r"\\.", re.sub(r"""\\[\\"']""", "", quoted[2])):  # a Windows path
         value = quoted[1] + quoted[2].replace("\\", "\\\\") + quoted[1]
     elif GUARD.search(name) and re.match(r"([^#\"']*,)?\s*#\w", value):  # #general is no comment
         value = f'"{value}"'

@@ -44,12 +44,21 @@ def ask(
     tools: Tools = (),
 ) -> None:
     """Answer one question or /command. The exit status is 1 on failure."""
+    from json import dumps
+
     from bot import terminal
     from bot.cli.launch import launch
 
-    answered = launch(
-        lambda settings, redact: terminal.ask(settings, redact, " ".join(text), json), tools, quiet=True
-    )
+    try:
+        if not (question := " ".join(text)).strip():
+            raise SetupError("Give a question or a command, such as: bellwether ask /stock AAPL")
+        answered = launch(
+            lambda settings, redact: terminal.ask(settings, redact, question, json), tools, quiet=True
+        )
+    except SetupError as error:
+        if json:
+            print(dumps({"text": str(error), "results": []}))
+        raise
     sys.exit(0 if answered else 1)
 
 

@@ -36,12 +36,12 @@ def updated(text: str, values: Mapping[str, str], file: Path) -> str:
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix(BOM))
     entries = env_entries(text, file)
     for entry in reversed(entries):
-        if entry.key in values:
+        if entry.key and entry.key in values:
             start = first_line(entry) - 1
             end = start + len(re.split(r"\r\n?|\n", entry.original.string.strip()))
             old = "".join(lines[start:end])
             before = re.findall(r"^\s*(?:export\s+)?", old)[0]
-            after = re.findall(r"(?:[ \t]+#[^\r\n]*)?\s*\Z", old)[0]
+            after = re.findall(r"(?:[ \t]+#[^\r\n]*)?\s*\Z", old.replace(entry.value or "", "", 1))[0]
             lines[start:end] = [f"{before}{entry.key}={_quoted(values[entry.key])}{after}"]
     present = {entry.key for entry in entries}
     new = [
