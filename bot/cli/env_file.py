@@ -41,7 +41,7 @@ def updated(text: str, values: Mapping[str, str], file: Path) -> str:
             end = start + len(re.split(r"\r\n?|\n", entry.original.string.strip()))
             old = "".join(lines[start:end])
             before = re.findall(r"^\s*(?:export\s+)?", old)[0]
-            after = re.findall(r"(?:[ \t]+#[^\r\n]*)?\s*\Z", old.replace(entry.value or "", "", 1))[0]
+            after = re.findall(r"(?:[ \t]+#[^\r\n]*)?\s*\Z", old.replace(entry.value or "=", "=", 1))[0]
             lines[start:end] = [f"{before}{entry.key}={_quoted(values[entry.key])}{after}"]
     present = {entry.key for entry in entries}
     new = [

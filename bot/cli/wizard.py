@@ -57,18 +57,19 @@ class Wizard:
     def slack(self) -> None:
         if not (uses_slack(self.settings) or _confirm("Set up Slack?")):
             return
-        if not self.settings.slack_client_id and not self._works("Slack bot token", probes.slack_bot):
+        if not self.settings.slack_client_id and not self._works("Slack", probes.slack_bot):
             print(SLACK_STEPS.format(link=create_app_link(slack_manifest(self.settings))))
             self._ask_until_right("SLACK_BOT_TOKEN", "Bot token (xoxb-...)", probes.slack_bot)
-        if uses_slack(self.settings) and not self._works("Slack app token", probes.slack_events):
+        is_set = self.settings.slack_app_token or self.settings.slack_signing_secret
+        if uses_slack(self.settings) and not (is_set and self._works("Slack events", probes.slack_events)):
             print(APP_TOKEN_STEP)
             if self._ask_until_right("SLACK_APP_TOKEN", "App token (xapp-...)", probes.slack_events):
                 print("4. In a channel, type /invite @Bellwether, or send the bot a direct message.")
 
     def discord(self) -> None:
         if self._works("Discord", probes.discord):
-            return
-        if self.settings.discord_token or _confirm("Set up Discord?"):
+            print(f"To add it to a server: {discord_invite(self.settings)}")
+        elif self.settings.discord_token or _confirm("Set up Discord?"):
             print(DISCORD_STEPS)
             if self._ask_until_right("DISCORD_TOKEN", "Discord token", probes.discord):
                 print(f"3. Open this link and choose a server:\n\n{discord_invite(self.settings)}")

@@ -68,7 +68,7 @@ async def test_a_newcomer_gets_links_and_a_private_file_and_is_not_asked_twice(i
     assert not any(secret in screen for secret in (BOT_TOKEN, APP_TOKEN, TOKEN, KEY))
     again = await init()
     assert CONTACT in again
-    assert "?" not in again
+    assert not any(prompt in again for prompt in ("[y/N]", "token (", "token:", "address:"))
 
 
 @pytest.mark.parametrize("pasted", [f'  "{TOKEN}" ', f"“{TOKEN}”\r", f"DISCORD_TOKEN={TOKEN}"])
