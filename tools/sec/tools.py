@@ -20,7 +20,7 @@ MAX_QUESTION_CHARS = 2000
 
 
 async def get_company(edgar: Edgar, market: Market, company: str) -> Company:
-    """Get a company's profile, shares outstanding and market value.
+    """Company profile, shares outstanding and market cap.
 
     Args:
         company: Ticker or name.
@@ -31,7 +31,7 @@ async def get_company(edgar: Edgar, market: Market, company: str) -> Company:
 async def get_financials(
     edgar: Edgar, market: Market, company: str, metric: str | None = None, period: str | None = None
 ) -> Financials:
-    """Get figures from a company's SEC reports, with growth and margins.
+    """Figures from SEC reports, with growth and margins.
 
     Args:
         company: Ticker or name.
@@ -48,7 +48,7 @@ async def get_financials(
 
 
 async def list_filings(edgar: Edgar, company: str, form: str | None = None) -> FilingList:
-    """List a company's recent SEC filings.
+    """Recent SEC filings and their dates.
 
     Args:
         company: Ticker or name.
@@ -59,7 +59,7 @@ async def list_filings(edgar: Edgar, company: str, form: str | None = None) -> F
 
 
 async def search_filing(edgar: Edgar, company: str, question: str, form: str | None = None) -> FilingExcerpts:
-    """Quote passages from a company's latest SEC filing.
+    """Quote passages from the latest SEC filing.
 
     Args:
         company: Ticker or name.
@@ -76,7 +76,7 @@ async def search_filing(edgar: Edgar, company: str, question: str, form: str | N
 
 
 async def get_insider_trades(edgar: Edgar, company: str) -> InsiderActivity:
-    """Get a company's recent insider purchases and sales.
+    """Recent insider purchases and sales.
 
     Args:
         company: Ticker or name.

@@ -18,11 +18,11 @@ def _given(text: str | None) -> str | None:
 
 
 async def get_price(market: Market, symbol: str, day: str | None = None) -> Quote | DayPrice:
-    """Latest price of a stock, fund, index, coin or currency pair, or one day's prices and volume.
+    """Price and volume of a stock, fund, index, coin or currency pair, now or on a past day.
 
     Args:
         symbol: Ticker or name.
-        day: A past day, in the user's words. Omit for now.
+        day: In the user's words. Null for now.
     """
     if text := _given(day):
         return await market.find(symbol, lambda found: day_price(market, found, text))
@@ -34,13 +34,13 @@ async def get_trend(market: Market, symbol: str, day: str | None = None) -> Tren
 
     Args:
         symbol: Ticker or name.
-        day: A past day. Omit for now.
+        day: Null for now.
     """
     return await market.find(symbol, lambda found: trend(market, found, _given(day)))
 
 
 async def get_chart(market: Market, symbol: str, period: str | None = None) -> PriceChart:
-    """Show a price chart, with the change over the period.
+    """Show a price chart and the period's change.
 
     Args:
         symbol: Ticker or name.
@@ -51,7 +51,7 @@ async def get_chart(market: Market, symbol: str, period: str | None = None) -> P
 
 
 async def compare_returns(market: Market, symbols: list[str], period: str | None = None) -> Comparison:
-    """Returns of 1 to 10 listings over a period, with and without dividends.
+    """Gain or loss of 1 to 10 listings over a period.
 
     Args:
         symbols: Tickers or names.

@@ -27,7 +27,7 @@ async def get_weather(
     when: str | None = None,
     units: Literal["celsius", "fahrenheit"] | None = None,
 ) -> WeatherReport:
-    """Get a place's current, forecast or past weather.
+    """Current, forecast or past weather.
 
     Args:
         place: City, as the user wrote it. Null for their home.
