@@ -19,13 +19,20 @@ from bot.logs import Redactor
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.permits import SharedLimiter
+from bot.store.watches import Kind
 from bot.toolbox import builtin
 from bot.toolbox.box import Toolbox
 from bot.toolbox.files import file_tools
 from bot.toolbox.mcp import McpServers
 from bot.toolbox.modules import load_tools
 from bot.toolbox.tool import Tool
-from bot.watch.watcher import Watcher
+from bot.watch.briefs import BriefPoller
+from bot.watch.desk import Desk
+from bot.watch.filings import FilingPoller
+from bot.watch.prices import PricePoller
+from bot.watch.tools import watch_tools
+from bot.watch.watcher import Poller, Watcher
+from bot.watch.watchlist import Watchlists
 from tools.http import Http
 from tools.sec.edgar import Edgar
 from tools.stocks.market import Market
@@ -56,7 +63,13 @@ class App:
         )
 
     def watcher(self, runner: Runner, platforms: Sequence[str]) -> Watcher:
-        return Watcher(self.database, runner, self.access, platforms, {}, self.settings.poll_seconds)
+        seconds = self.settings.poll_seconds
+        pollers: dict[Kind, Poller] = {
+            "price": PricePoller(self.market, seconds),
+            "filing": FilingPoller(self.edgar, seconds),
+            "brief": BriefPoller(self.database, self.market, self.edgar, self.engine.weather, seconds),
+        }
+        return Watcher(self.database, runner, self.access, platforms, pollers, seconds)
 
 
 @asynccontextmanager
@@ -78,11 +91,18 @@ async def open_app(
         edgar, weather = builtin.edgar_service(settings, http), builtin.weather_service(settings, http)
         access, budget = Access(settings), Budget(settings, database)
 
-        tools, model = builtin.lookup_tools(), None
+        tools, model = builtin.lookup_tools() + watch_tools(), None
         if answers_questions:
             tools += await _operators_tools(settings, redact, stack)
             model = await stack.enter_async_context(open_model(settings))
-        toolbox = Toolbox(tools, {Market: market, Edgar: edgar, Weather: weather}, access, redact)
+        services = {
+            Market: market,
+            Edgar: edgar,
+            Weather: weather,
+            Desk: Desk(database, access, market, edgar, _has_model(settings)),
+            Watchlists: Watchlists(database, market),
+        }
+        toolbox = Toolbox(tools, services, access, redact)
         conversation = Conversation(model, settings, toolbox, budget) if model else None
         engine = Engine(conversation, Approvals(database, toolbox, access), budget, access, database, weather)
         yield App(settings, redact, database, session, access, market, edgar, toolbox, engine)
@@ -94,9 +114,13 @@ def open_session() -> aiohttp.ClientSession:
     )
 
 
+def _has_model(settings: Settings) -> bool:
+    return bool(settings.openai_api_key or settings.openai_base_url)
+
+
 @asynccontextmanager
 async def open_model(settings: Settings) -> AsyncIterator["Model | None"]:
-    if not (settings.openai_api_key or settings.openai_base_url):
+    if not _has_model(settings):
         yield None
         return
     from bot.llm.model import Model  # the SDK takes most of a second to import

@@ -4,8 +4,8 @@ import asyncio
 import io
 import json
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, redirect_stdout
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, redirect_stdout
 from uuid import uuid4
 
 from rich.console import Console
@@ -27,6 +27,7 @@ from bot.toolbox.encoding import as_data
 GREETING = (
     "Ask in your own words, or try /stock AAPL or /weather Boston. /help lists the commands; Ctrl-D leaves."
 )
+DRAIN_SECONDS = 2
 
 
 class Terminal:
@@ -54,6 +55,17 @@ class Terminal:
             return None
         return task.result()
 
+    @asynccontextmanager
+    async def watching(self) -> AsyncIterator[None]:
+        """Alerts and briefs that were set in the terminal appear for as long as this lasts."""
+        task = asyncio.create_task(self._app.watcher(self.runner, [TERMINAL]).run())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+            await self.runner.drain(DRAIN_SECONDS)
+
     def approval(self) -> tuple[str, str] | None:
         """The commands that approve and deny what the last answer asked for."""
         cards = self.sender.last.cards if self.sender.last else ()
@@ -65,9 +77,10 @@ async def chat(settings: Settings, redact: Redactor) -> None:
     from adapters.terminal.prompt import Prompt
 
     console = Console()
-    async with open_app(settings, redact) as app:
+    async with open_app(settings, redact) as app, AsyncExitStack() as stack:
         await retention.expire(app.database, settings.retention_days)
         terminal, prompt = Terminal(app, console), Prompt(None, SPECS)
+        await stack.enter_async_context(terminal.watching())
         if console.is_terminal:
             console.print(GREETING, style="dim", highlight=False)
         while (line := await prompt.read_line("› ")) is not None:

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
 from adapters.messages import Card
-from bot.cards import calculator, sec, stocks, weather  # noqa: F401  (importing them registers their cards)
+from bot.cards import calculator, sec, stocks, watch, weather  # noqa: F401  (this registers their cards)
 from bot.cards.figures import credit
 from bot.cards.registry import card_for
 from tools.results import Result

@@ -39,6 +39,10 @@ def _filings(text: str) -> ToolCall:
     return "search_filing" if "question" in arguments else "list_filings", arguments
 
 
+def _request(text: str) -> Arguments:
+    return {"request": text}
+
+
 SYMBOL = Option("symbol", "A ticker or a name", required=True, suggest=True)
 COMPANY = Option("company", "A ticker or a name", required=True, suggest=True)
 DAY = Option("day", "Such as yesterday, 3 days ago or 2023-06-16")
@@ -124,6 +128,30 @@ _ROWS = (
         Option("when", "Such as tomorrow, 5 days or a date"),
         Option("units", "C or F"),
         call=_calls("get_weather", place_when_units),
+    ),
+    _command(
+        "/alert NVDA above 200",
+        "Set, list or remove price and filing alerts",
+        Option("symbol", "A ticker or a name; or list, or remove", suggest=True),
+        Option("condition", "Such as above 200, down 5%, 8-K or insiders; for remove, its number"),
+        call=_calls("alerts", _request),
+        read_only=False,
+    ),
+    _command(
+        "/watchlist add AAPL, MSFT",
+        "This channel's symbols, by the day's move",
+        Option("action", "add, remove or show"),
+        Option("symbols", "Tickers or names"),
+        call=_calls("watchlist", _request),
+        read_only=False,
+    ),
+    _command(
+        "/brief weekdays 08:30",
+        "A scheduled post of moves, filings and weather",
+        Option("when", "Such as weekdays 08:30 or mon,wed 5pm; or list, or remove and its number"),
+        Option("question", "A question to answer each time instead"),
+        call=_calls("briefs", _request),
+        read_only=False,
     ),
     _command(
         "/ask how is Apple doing?",

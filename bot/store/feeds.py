@@ -102,7 +102,7 @@ def claim(connection: Connection, kind: Kind, platforms: Sequence[str], pace: Pa
         until=lease.taken_at + pace.lease_seconds,
         most=min(pace.at_once, math.ceil(rate)),
     ).all()
-    if not (memos := {subject: memo for subject, memo in rows}):
+    if not (memos := {row.subject: row.memo for row in rows}):
         return lease
     lease = lease._replace(next_at=lease.taken_at + len(memos) / rate)
     sql(

@@ -88,7 +88,15 @@ def advance(connection: Connection, watch: Watch, state: object) -> Incoming | N
         version=watch.version,
         state=to_json(state),
     ).scalar()
-    return msgspec.json.decode(origin, type=Incoming) if origin else None
+    return _origin(origin)
+
+
+def origin_of(connection: Connection, watch: Watch) -> Incoming | None:
+    return _origin(sql(connection, "SELECT origin FROM watches WHERE id = :id", id=watch.id).scalar())
+
+
+def _origin(stored: str | None) -> Incoming | None:
+    return msgspec.json.decode(stored, type=Incoming) if stored else None
 
 
 def pause(connection: Connection, watch: Watch) -> None:
@@ -105,7 +113,8 @@ def pause_place(connection: Connection, incoming: Incoming) -> None:
 def resume_place(connection: Connection, incoming: Incoming) -> list[Watch]:
     rows = sql(
         connection,
-        f"UPDATE watches SET status = 'active' WHERE place = :place AND status = 'paused' RETURNING {COLUMNS}",
+        f"""UPDATE watches SET status = 'active' WHERE place = :place AND status = 'paused'
+        RETURNING {COLUMNS}""",
         place=place_of(incoming),
     )
     return [Watch(*row) for row in rows]

@@ -24,12 +24,13 @@ from tools.stocks.yahoo import Yahoo
 T = TypeVar("T")
 HOUR, DAY = 3600, 86400
 SESSION_SECONDS = 2  # the rest of the deadline is left for the bars, which can answer too
+POLLS_A_SECOND = 10  # Yahoo publishes no limit
 
 log = logging.getLogger(__name__)
 
 
 class Market:
-    """`quote`, `poll`, `details` and `find` take whatever was typed. The rest take a symbol from `find`."""
+    """`quote`, `details` and `find` take whatever was typed. The rest take a symbol from `find`."""
 
     def __init__(self, providers: Sequence[PriceProvider], fresh_for: float = 15) -> None:
         self._providers = providers
@@ -38,6 +39,7 @@ class Market:
         self._fresh_for = fresh_for
         self._latest: Cache[History] = Cache(2000, keep_stale=4 * DAY)
         self._longer: Cache[History] = Cache(32, keep_stale=4 * DAY)
+        self._glances: Cache[History] = Cache(256, keep_stale=4 * DAY)
         self._sessions: Cache[Session] = Cache(500)
         self._names: Cache[Match] = Cache(2000, keep_stale=30 * DAY)
         self._details: Cache[TickerDetails] = Cache(200, keep_stale=DAY)
@@ -69,20 +71,36 @@ class Market:
     async def quote(self, symbol: str) -> Quote:
         return await quote_from(await self.find(symbol, self.latest))
 
-    async def poll(self, symbol: str) -> Quote:
-        """A new quote for an alert, from a provider with requests to spare. It is never a stale one."""
+    async def poll(self, symbol: str, lately: bool = False, asked: bool = False) -> Quote:
+        """A new quote for an alert, from a provider with requests to spare. It is never a stale one.
 
-        async def fetch(symbol: str) -> History:
-            able = [self._yahoo] if self._yahoo else []
-            polygon = [self._polygon] if self._polygon and self._polygon.covers(symbol) else []
-            if not able and not polygon:
-                raise NotConfigured(f"Watching {symbol} needs Yahoo. Add it to BELLWETHER_PRICE_PROVIDERS.")
-            return await self._ask(
-                [*able, *polygon],
-                lambda each: each.poll(symbol) if isinstance(each, Polygon) else each.latest(symbol),
+        If it was polled `lately`, old splits are left out. One that a person `asked` for is not rationed.
+        """
+
+        def fetch(provider: PriceProvider) -> Awaitable[History]:
+            if isinstance(provider, Polygon) and not asked:
+                return provider.poll(symbol)
+            return (
+                provider.month(symbol) if isinstance(provider, Yahoo) and lately else provider.latest(symbol)
             )
 
-        return await quote_from(await self.find(symbol, fetch))
+        return await quote_from(await self._ask(self._with_spare(symbol), fetch))
+
+    async def glance(self, symbol: str, unasked: bool = False) -> Quote:
+        """A quote for one row of many, so Yahoo comes first. An `unasked` one spends no daily quota."""
+        able = self._with_spare(symbol) if unasked else self._yahoo_first(self._covering(symbol))
+        ask = partial(self._ask, able, lambda each: each.latest(symbol))
+        return await quote_from(_marked(await self._glances.get(symbol, self._fresh_for, ask)))
+
+    @property
+    def polls_closes(self) -> bool:
+        """Polling brings nothing newer than the last close."""
+        return not self._yahoo and bool(self._polygon and self._polygon.is_free)
+
+    @property
+    def polls_a_second(self) -> float:
+        rates = self._polygon.poll_rates if self._polygon and not self._yahoo else ()
+        return min([POLLS_A_SECOND, *(rate.requests / rate.seconds for rate in rates)])
 
     async def details(self, symbol: str) -> TickerDetails | None:
         """Polygon's facts about a listing: None without Polygon, or outside the US."""
@@ -156,6 +174,21 @@ class Market:
             )
         return able
 
+    def _with_spare(self, symbol: str) -> list[PriceProvider]:
+        able: list[PriceProvider] = [self._yahoo] if self._yahoo else []
+        # Yesterday's close is no stand-in for a live price, so a free plan is not spent on it.
+        if self._polygon and self._polygon.covers(symbol) and not (able and self._polygon.is_free):
+            able.append(self._polygon)
+        if not able:
+            raise NotConfigured(
+                f"Watching {symbol} needs Yahoo: the other providers here lack it, or allow too few requests "
+                "a day. Add yahoo to BELLWETHER_PRICE_PROVIDERS."
+            )
+        return able
+
+    def _yahoo_first(self, providers: Sequence[PriceProvider]) -> list[PriceProvider]:
+        return sorted(providers, key=lambda each: each is not self._yahoo)
+
     async def _longest(self, symbol: str, since: date) -> History:
         short: list[History] = []
 
@@ -183,7 +216,7 @@ class Market:
             return match
 
         # Yahoo ranks by relevance, knows every market and has no quota to spend.
-        return await self._ask(sorted(self._providers, key=lambda each: each is not self._yahoo), fetch)
+        return await self._ask(self._yahoo_first(self._providers), fetch)
 
     async def _ask(
         self, providers: Sequence[PriceProvider], fetch: Callable[[PriceProvider], Awaitable[T]]

@@ -108,12 +108,12 @@ class Polygon(PriceProvider):
         rates = (Rate(per_minute, 60),) if per_minute else ()
         headers = {"Authorization": f"Bearer {key.strip()}"}
         super().__init__(http, Provider(self.name, url, rates, headers, PATIENCE, back_off=60, strict=True))
-        free = 0 < per_minute <= FREE_PER_MINUTE
+        self.is_free = free = 0 < per_minute <= FREE_PER_MINUTE
         self.reach = self.days_with_quote if free else 100_000
         self._max_age = 600 if free else 15
         self._recent: Cache[History] = Cache(256)
         self._splits: Cache[tuple[Split, ...]] = Cache(2000)
-        self._poll_rates = (Rate(max(1, per_minute * 2 // 5), 60),) if per_minute else ()
+        self.poll_rates = (Rate(max(1, per_minute * 2 // 5), 60),) if per_minute else ()
         self._polls = MemoryLimiter()
         # What the plan refuses is not asked for again, since a refusal costs a request too.
         self._refused_since = date.min
@@ -205,7 +205,7 @@ class Polygon(PriceProvider):
         return Actions(self.name, currency, dividends, splits)
 
     async def _take_spare(self) -> None:
-        if wait := await self._polls.take(self.name, self._poll_rates):
+        if wait := await self._polls.take(self.name, self.poll_rates):
             raise over_limit(self._host, wait)
 
     async def _all_splits(self, symbol: str) -> tuple[Split, ...]:

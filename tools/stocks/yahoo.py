@@ -54,6 +54,9 @@ class Yahoo(PriceProvider):
         since = date.fromordinal(today().toordinal() - self.days_with_quote)
         return await self._chart(symbol, since, {"range": "1y"})
 
+    async def month(self, symbol: str) -> History:
+        return await self._chart(symbol, date.fromordinal(today().toordinal() - 28), {"range": "1mo"})
+
     async def history(self, symbol: str, since: date) -> History:
         # range=max would come back in quarterly bars.
         start, end = (since.toordinal() - EPOCH - 1) * 86400, int(time.time()) + 86400
