@@ -16,7 +16,8 @@ CASHTAG = re.compile(
 )
 OTHER_TIME = re.compile(
     rf"\b(?:(?:19|20)\d\d|ago|back (?:in|then)|yesterday|since|last|\d\d?/\d\d?|(?:in|on) {MONTH}"
-    rf"|{MONTH} \d\d?|(?:mon|tues|wednes|thurs|fri)day|(?:what|where|how|much|high|low) (?:was|were)|during|ipo)\b",
+    rf"|{MONTH} \d\d?|(?:mon|tues|wednes|thurs|fri)day"
+    r"|(?:what|where|how|much|high|low) (?:was|were)|during|ipo)\b",
     re.I,
 )
 FILLER = word_set(
