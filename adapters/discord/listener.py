@@ -98,7 +98,7 @@ class DiscordListener:
 
     def _turn_away(self, message: Payload) -> None:
         """One notice for a person in a channel, and few in all, so that one flood does not start another."""
-        log.error("A Discord message was refused: %d are waiting for the database.", len(self._backlog))
+        log.error("A Discord message was dropped: %d are waiting for the database.", len(self._backlog))
         who, told = (message["channel_id"], message["author"]["id"]), self._turned_away
         if self._events.is_addressed(message) and who not in told and len(told) < told.maxsize:
             told[who] = None

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from adapters.messages import Answer
@@ -24,8 +25,8 @@ from bot.toolbox.box import Toolbox
 log = logging.getLogger(__name__)
 
 # After this many crashes a message runs alone, so that one which kills the bot takes no other with it.
-SUSPECT_AFTER = 2
-MAX_ATTEMPTS = 4
+SUSPECT_AFTER = 3
+MAX_ATTEMPTS = 5
 TOO_OLD_SECONDS = 30 * 60
 DELIVERY_SECONDS = 60 * 60
 SET_ASIDE = "I failed several times on that message, so I have set it aside. Try putting it another way."
@@ -68,13 +69,16 @@ class Handler:
         async with AsyncExitStack() as solitude:
             below: int | None = SUSPECT_AFTER
             while not (claimed := await self._database.persist(_claim, row_id, below)):
-                blocker = await self._database.persist(inbox.blocker, row_id, SUSPECT_AFTER)
-                if blocker is None:
+                if (crashes := await self._database.persist(inbox.tries, row_id)) is None:
                     return None
-                if blocker == "crashes" and below:
-                    await solitude.enter_async_context(self._alone)
+                if below and crashes >= below:
                     below = None
-                else:
+                    if crashes < MAX_ATTEMPTS:
+                        await asyncio.sleep(
+                            0.2 * (crashes - SUSPECT_AFTER)
+                        )  # the likeliest culprit goes last
+                        await solitude.enter_async_context(self._alone)
+                else:  # a lookup before it in its lane is unfinished
                     await asyncio.sleep(0.05)
             try:
                 return await self._attempt(*claimed, solitude)
@@ -84,7 +88,7 @@ class Handler:
                 with suppress(DatabaseDown, TimeoutError):
                     await asyncio.wait_for(self._database.run(inbox.pardon, claimed[0]), 2)
                 raise
-        while await self._database.persist(inbox.blocker, row_id, SUSPECT_AFTER):  # noqa: ASYNC110
+        while await self._database.persist(inbox.tries, row_id) is not None:  # noqa: ASYNC110
             await asyncio.sleep(0.2)
         return None
 
@@ -95,10 +99,8 @@ class Handler:
         reply = self._senders[incoming.platform].reply(incoming, receipts)
         turn = Turn(incoming, *context, self._toolbox, self._redact, reply.show)
         try:
-            if claim.answer and claim.tries > 2 * MAX_ATTEMPTS:  # it is the posting that crashes
-                answer, turn.failed = Answer(text=SET_ASIDE), True
-            elif claim.answer:
-                answer, turn.failed = claim.answer, claim.refused
+            if claim.answer:
+                answer, turn.failed = _safer(claim.answer, claim.tries), claim.refused
             else:
                 await self._work_out(turn, claim)
                 answer = turn.answer
@@ -147,6 +149,15 @@ class Handler:
             receipts.retried = True
             reply = self._senders[claim.incoming.platform].reply(claim.incoming, receipts)
         return False
+
+
+def _safer(stored: Answer, tries: int) -> Answer:
+    """If it is the posting that crashes, give up its heavy part, the charts, and in the end all of it."""
+    if tries > 3 * MAX_ATTEMPTS:
+        return Answer(text=SET_ASIDE)
+    if tries > SUSPECT_AFTER:
+        return replace(stored, cards=tuple(replace(card, chart=None) for card in stored.cards))
+    return stored
 
 
 def _claim(connection: Connection, row_id: int, below_attempt: int | None) -> tuple[Claim, Context] | None:

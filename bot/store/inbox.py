@@ -1,7 +1,7 @@
 """The inbox row is the truth about a message. It is waiting for as long as it holds `incoming`."""
 
 import time
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from sqlalchemy import Connection
@@ -106,12 +106,10 @@ def waiting(connection: Connection, platforms: list[str]) -> list[Entry]:
     )
 
 
-def blocker(connection: Connection, row_id: int, crashes: int) -> Literal["order", "crashes"] | None:
-    """Why a message could not be claimed. None if it is closed."""
-    row = sql(
-        connection, "SELECT attempt FROM inbox WHERE id = :id AND incoming IS NOT NULL", id=row_id
-    ).first()
-    return None if not row else "crashes" if row.attempt % PARDON >= crashes else "order"
+def tries(connection: Connection, row_id: int) -> int | None:
+    """Attempts so far, without those that were stopped cleanly. None if the message is closed."""
+    waiting = "SELECT attempt % :pardon FROM inbox WHERE id = :id AND incoming IS NOT NULL"
+    return sql(connection, waiting, id=row_id, pardon=PARDON).scalar()
 
 
 def claim(connection: Connection, row_id: int, below_attempt: int | None = None) -> Claim | None:
