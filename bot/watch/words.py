@@ -12,7 +12,8 @@ from tools.stocks.symbols import well_known
 MAX_ALERT_CHARS = 200
 HOW = "Try `/alert NVDA above 200`, `/alert NVDA down 5%`, `/alert AAPL 8-K` or `/alert AAPL insiders`."
 
-_LEAD = r"(?:(?:add|set|create|alert|tell|notify|me|us|when|whenever|if) )*"
+_LEAD = ("set", "create", "alert", "tell", "notify", "me", "us", "when", "whenever", "if")
+_NOT_IN_A_NAME = re.compile(r"above|below|over|under|[<>]=?|or|between|up|down|moves|drops|falls")
 _VERB = r"(?:(?:is|it|price|goes|go|gets|trades|closes|breaks|crosses|moves?|rises?|climbs?|falls?|drops?) )*"
 _NUMBER = r"(?P<number>(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)"
 _UP = r"above|over|>=?|≥|exceeds|(?:higher|more|greater) than|(?:rises?|climbs?|up) to"
@@ -83,17 +84,18 @@ def parse_alert(text: str) -> tuple[str, Condition]:
         raise BadArgument(f"Keep an alert under {MAX_ALERT_CHARS} characters. {HOW}")
     plain = re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", text))
     plain = " ".join(re.sub(r"[<>]=?|[≤≥]", r" \g<0> ", plain).split()).rstrip(" ?!.")
-    words = re.sub(f"(?i)^{_LEAD}(?=\\S+ )", "", plain, count=1).split()
-    # In "LOW above 200" and "SET 5%" the first word is the subject, whatever else it means.
-    for candidate in (words, plain.split()):
-        for at in range(1, len(candidate) if not well_known(" ".join(candidate)) else 0):
-            if condition := _condition(" ".join(candidate[at:]).lower()):
-                return _subject(candidate[:at]), condition
+    words = plain.split()
+    # In capitals, these could be tickers.
+    while len(words) > 2 and words[0].lower() in _LEAD and not words[0].isupper():
+        del words[0]
+    for at in range(1, 0 if well_known(" ".join(words)) else len(words)):
+        if condition := _condition(" ".join(words[at:]).lower()):
+            return _subject(words[:at]), condition
     raise BadArgument(f"I need a ticker or a name, then what to watch for. {HOW}")
 
 
 def _subject(words: list[str]) -> str:
-    if re.fullmatch(r"above|below|over|under|[<>]=?|and|or|between|up|down|moves|drops|falls", words[-1]):
+    if any(map(_NOT_IN_A_NAME.fullmatch, words[1:] or words)):
         raise BadArgument(f"Give a ticker or a name and one condition; a move needs its % sign. {HOW}")
     return " ".join(words).rstrip(",:")
 

@@ -30,17 +30,17 @@ class Room:
         self._read = len(self._shown())
         return seen
 
-    async def _rows(self, statement):
+    async def rows(self, statement):
         return await self.chat.database.run(lambda connection: sql(connection, statement).all())
 
     async def news(self):
         """What the bot says by itself in one whole round that starts from now."""
         async with asyncio.timeout(20):
-            while await self._rows("SELECT 1 FROM feeds WHERE lease IS NOT NULL"):
+            while await self.rows("SELECT 1 FROM feeds WHERE lease IS NOT NULL"):
                 await asyncio.sleep(0.005)
-            await self._rows("UPDATE feeds SET due_at = 0 RETURNING 1")
-            while await self._rows("SELECT 1 FROM feeds WHERE lease IS NOT NULL OR due_at = 0"):
-                await self._rows("DELETE FROM pauses RETURNING 1")
+            await self.rows("UPDATE feeds SET due_at = 0 RETURNING 1")
+            while await self.rows("SELECT 1 FROM feeds WHERE lease IS NOT NULL OR due_at = 0"):
+                await self.rows("DELETE FROM pauses RETURNING 1")
                 await asyncio.sleep(0.005)
             while await self.chat.database.run(inbox.waiting, [self.interface]):
                 await asyncio.sleep(0.005)

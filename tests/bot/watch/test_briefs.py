@@ -79,7 +79,7 @@ async def test_a_saved_question_is_charged_to_its_owner_and_changes_nothing(ente
     assert "Quiet today" in await room.news()
     offered = {tool["function"]["name"] for tool in world.model.bodies[0]["tools"]}
     assert "get_price" in offered and not offered & {"alerts", "briefs", "watchlist"}
-    assert await room._rows("SELECT user_id FROM usage") == [(room.chat.sent.user,)]
+    assert await room.rows("SELECT user_id FROM usage") == [(room.chat.sent.user,)]
     assert not world.slack.pings
 
 

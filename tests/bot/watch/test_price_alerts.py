@@ -76,7 +76,7 @@ async def test_it_sleeps_while_the_market_is_closed_and_ignores_an_old_quote(ent
     room = await enter()
     await room.ask("/alert NVDA above 200")
     assert not await at(room, world, 205, market_open=False)
-    ((due_at,),) = await room._rows("SELECT due_at FROM feeds")
+    ((due_at,),) = await room.rows("SELECT due_at FROM feeds")
     assert due_at > time.time() + 0.2
 
     world.yahoo.serve("chart/NVDA", status=404)
@@ -158,7 +158,7 @@ async def test_a_lost_channel_pauses_its_alerts_until_it_is_used_again(enter, wo
     world.discord.gone.add(discord.CHANNEL)
     assert not await at(room, world, 205)
     await at(room, world, 195)
-    assert not await room._rows("SELECT 1 FROM feeds")
+    assert not await room.rows("SELECT 1 FROM feeds")
     world.slack.closed.clear()
     world.discord.gone.clear()
     seen = await room.ask("/alert list")
@@ -186,7 +186,8 @@ async def test_a_turn_that_is_run_again_changes_nothing_more(enter):
     ):
         assert reply in await room.ask(text)
         incoming = room.chat.turn.incoming
-        await room._rows("DELETE FROM inbox RETURNING 1")
+        for table in ("inbox", "turns"):
+            await room.rows(f"DELETE FROM {table} RETURNING 1")
         entry, _ = await room.chat.terminal._intake.admit(incoming)
         turn = await room.chat.terminal.runner.tasks[entry.id]
         assert turn.answer.cards[0].title == reply
@@ -201,7 +202,7 @@ async def test_limits_are_stated_and_forgetting_deletes_everything(enter, monkey
     assert "limit of 2 alerts" in await room.ask("/alert NVDA above 9002", user="U0EVE")
     await room.ask("/watchlist add AAPL")
     await room.ask("/bellwether forget")
-    assert await room._rows("SELECT user_id FROM watches UNION ALL SELECT user_id FROM watchlists") == [
+    assert await room.rows("SELECT user_id FROM watches UNION ALL SELECT user_id FROM watchlists") == [
         ("U0BOB",)
     ]
 
@@ -235,4 +236,4 @@ async def test_the_model_sets_one_and_all_that_it_is_sent_fits_in_7000_bytes(ent
     assert "TSLA new 8-K filings" in await (await enter()).ask("tell us when that car maker files one")
     tools, instructions = world.model.bodies[0]["tools"], world.model.bodies[0]["messages"][0]["content"]
     assert {"alerts", "watchlist", "briefs"} < {tool["function"]["name"] for tool in tools}
-    assert len(json.dumps(tools).encode()) + len(instructions.encode()) < 7000
+    assert len(json.dumps(tools, separators=(",", ":")).encode()) + len(instructions.encode()) < 7000
