@@ -24,7 +24,7 @@ from platformdirs import user_cache_path
 from benchmarks.speed import report
 from benchmarks.speed.harness import Broken, running, settings
 from benchmarks.speed.measures import MEASURES, Bot
-from benchmarks.speed.world import paced_world
+from benchmarks.speed.world import PacedModel, paced_world
 from bot.settings import Settings
 from tests.bots import SCRIPT
 
@@ -43,7 +43,7 @@ def install_baselines():
 async def started(name, platform):
     baseline = [VENV / "bin/python", BASELINES / "main.py", name, platform]
     with tempfile.TemporaryDirectory() as folder:
-        async with paced_world() as world:
+        async with paced_world(PacedModel()) as world:
             env = settings(world, [platform], OPENAI_MODEL=Settings().openai_model)
             async with running([SCRIPT, "run"] if name == "bellwether" else baseline, env, folder) as process:
                 await getattr(world, platform).connected()

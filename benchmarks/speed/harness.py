@@ -88,8 +88,14 @@ class Asked:
 
     @property
     def acknowledged(self):
-        at = getattr(self.sent, "acked_at", None) or getattr(self.sent, "acknowledged_at", None)
-        return at and (at - self.at) * 1000
+        """None where no acknowledgement is due. One that never came counts until now."""
+        if hasattr(self.sent, "acked_at"):
+            at = self.sent.acked_at
+        elif getattr(self.sent, "event", "") == "INTERACTION_CREATE":
+            at = self.sent.acknowledged_at
+        else:
+            return None
+        return ((at or time.monotonic()) - self.at) * 1000
 
     def first(self, wanted):
         """When the screen first showed a text for which `wanted` is true, or None."""

@@ -27,6 +27,14 @@ _symbols = ("Q" + "".join(letters) for letters in product(ascii_uppercase, repea
 _places = ("Bar" + "".join(letters) + "ton" for letters in product(ascii_lowercase, repeat=3))
 
 
+def fresh_symbol():
+    return next(_symbols)
+
+
+def fresh_place():
+    return next(_places)
+
+
 def celsius_at(latitude):
     return round(10 + 20 * chance(latitude), 1)
 
@@ -61,15 +69,15 @@ def answer_to(text):
 
 
 def stock():
-    return f"how is ${next(_symbols)} doing?"
+    return f"how is ${fresh_symbol()} doing?"
 
 
 def three_stocks():
-    return f"how are ${next(_symbols)}, ${next(_symbols)} and ${next(_symbols)} doing?"
+    return f"how are ${fresh_symbol()}, ${fresh_symbol()} and ${fresh_symbol()} doing?"
 
 
 def weather():
-    return f"what's the weather in {next(_places)}?"
+    return f"what's the weather in {fresh_place()}?"
 
 
 def small_talk():
@@ -77,7 +85,7 @@ def small_talk():
 
 
 def stock_command():
-    return f"/stock {next(_symbols)}"
+    return f"/stock {fresh_symbol()}"
 
 
 class PacedModel(Model):
@@ -114,16 +122,21 @@ class PacedModel(Model):
             if not any(fact.subject in text and holds(text, fact.figure) for text in texts)
         ]
         if missing and lines[-1][0] == "user":
-            deltas = [delta for n, fact in enumerate(missing) for delta in self._call(n, fact, body["tools"])]
+            deltas = [
+                delta for n, fact in enumerate(missing) for delta in self._look_up(n, fact, body["tools"])
+            ]
             return deltas, "tool_calls"
         text = "The lookup did not give the true figure." if missing else answer_to(asked)
         return [{"content": token} for token in re.findall(r"\s*\S+", text)], "stop"
 
-    def _call(self, index, fact, tools):
+    def _look_up(self, index, fact, tools):
         tool = next(tool["function"] for tool in tools if re.search(fact.tool, tool["function"]["name"]))
-        text = json.dumps({next(iter(tool["parameters"]["properties"])): fact.subject})
+        first_argument = next(iter(tool["parameters"]["properties"]))
+        return self.call(index, tool["name"], json.dumps({first_argument: fact.subject}))
+
+    def call(self, index, name, text):
         cuts = [len(text) * n // (CALL_TOKENS - 1) for n in range(CALL_TOKENS)]
-        function = {"name": tool["name"], "arguments": ""}
+        function = {"name": name, "arguments": ""}
         parts = [{"id": f"call_{next(self._ids):024}", "type": "function", "function": function}]
         parts += [{"function": {"arguments": text[a:b]}} for a, b in pairwise(cuts)]
         return [{"tool_calls": [{"index": index} | part]} for part in parts]
@@ -185,14 +198,14 @@ def _message(data):
     return usual | {name: value for name, value in data.items() if name not in links}
 
 
-def paced_world():
+def paced_world(model, provider_seconds=PROVIDER_SECONDS):
     world = World(rate_limits=False)
     for name, service in {
-        "model": PacedModel(),
+        "model": model,
         "meteo": SteadyMeteo(),
         "discord": FullDiscord(False),
     }.items():
         world._services[world._services.index(getattr(world, name))] = service
         setattr(world, name, service)
-    world.yahoo.delay = world.meteo.delay = world.nws.delay = PROVIDER_SECONDS
+    world.yahoo.delay = world.meteo.delay = world.nws.delay = provider_seconds
     return world
