@@ -15,6 +15,7 @@ from bot.engine.conversation import Conversation
 from bot.engine.engine import Engine
 from bot.inbox.handler import Handler
 from bot.inbox.intake import Intake, Runner
+from bot.llm.local import serve_local
 from bot.logs import Redactor
 from bot.settings import Settings
 from bot.store.database import Database
@@ -99,11 +100,11 @@ async def open_app(
             Market: market,
             Edgar: edgar,
             Weather: weather,
-            Desk: Desk(database, access, market, edgar, _has_model(settings)),
+            Desk: Desk(database, access, market, edgar, settings.has_model),
             Watchlists: Watchlists(database, market),
         }
         toolbox = Toolbox(tools, services, access, redact)
-        conversation = Conversation(model, settings, toolbox, budget) if model else None
+        conversation = Conversation(model, toolbox, budget) if model else None
         engine = Engine(conversation, Approvals(database, toolbox, access), budget, access, database, weather)
         yield App(settings, redact, database, session, access, market, edgar, toolbox, engine)
 
@@ -114,22 +115,19 @@ def open_session() -> aiohttp.ClientSession:
     )
 
 
-def _has_model(settings: Settings) -> bool:
-    return bool(settings.openai_api_key or settings.openai_base_url)
-
-
 @asynccontextmanager
 async def open_model(settings: Settings) -> AsyncIterator["Model | None"]:
-    if not _has_model(settings):
+    if not settings.has_model:
         yield None
         return
     from bot.llm.model import Model  # the SDK takes most of a second to import
 
-    model = Model(settings)
-    try:
+    async with AsyncExitStack() as stack:
+        if not (settings.openai_api_key or settings.openai_base_url):
+            settings = await stack.enter_async_context(serve_local(settings))
+        model = Model(settings)
+        stack.push_async_callback(model.close)
         yield model
-    finally:
-        await model.close()
 
 
 async def _operators_tools(settings: Settings, redact: Redactor, stack: AsyncExitStack) -> list[Tool]:

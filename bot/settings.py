@@ -107,7 +107,7 @@ class Settings(BaseModel):
     model_timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 45
     """Seconds that the model may stay silent. A whole answer may take four times as long."""
     local_model: str | None = None
-    """A GGUF file or a Hugging Face name, served in-process (the `local` extra)."""
+    """A GGUF file or a Hugging Face name, served by the bot itself (the `local` extra). A key or URL wins."""
     history_chars: Count = 16_000
     """How much of a conversation the model is shown, in characters."""
 
@@ -233,6 +233,10 @@ class Settings(BaseModel):
                 for problem in error.errors()
             )
             raise SetupError("\n".join([*problems, "Correct this in .env or the environment."])) from None
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.openai_api_key or self.openai_base_url or self.local_model)
 
     @property
     def secrets(self) -> list[str]:

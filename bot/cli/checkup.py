@@ -28,7 +28,7 @@ from tools.http import Http
 
 async def doctor(settings: Settings, redact: Redactor) -> bool:
     """False if anything that is set up fails."""
-    if settings.openai_api_key or settings.openai_base_url or settings.local_model:
+    if settings.has_model:
         importlib.import_module("bot.llm.model")  # later, this would stall the others' requests
     extras = _ExtraTools(settings, redact, await tools_of(Settings(), redact))
     failures = 0

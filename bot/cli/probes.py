@@ -81,11 +81,11 @@ async def model(settings: Settings, session: ClientSession) -> str:
     async with open_model(settings) as opened:
         if not opened:
             raise NotSetUp("Commands work without one. For questions, set OPENAI_API_KEY or OPENAI_BASE_URL.")
-        name, tools = settings.local_model or settings.openai_model, lookup_tools()
+        name, tools = opened.settings.openai_model, lookup_tools()
         question = Exchange("What is the price of AAPL?")
-        request = Request(settings.openai_model, INSTRUCTIONS, list(map(schema_of, tools)), [question])
+        request = Request(name, INSTRUCTIONS, list(map(schema_of, tools)), [question])
         try:
-            async with asyncio.timeout(4 * settings.model_timeout):
+            async with asyncio.timeout(4 * opened.settings.model_timeout):
                 calls = (await opened.complete(request, _Unseen())).step.calls
         except TimeoutError:
             raise SetupError(

@@ -12,7 +12,6 @@ from bot.engine.evidence import Evidence
 from bot.engine.figures import Marker
 from bot.engine.turn import Turn
 from bot.llm.messages import Call, Completion, ModelError, Request, Step, TooLong
-from bot.settings import Settings
 from bot.store.keys import token_of
 from bot.toolbox.box import Toolbox, schema_of
 from bot.toolbox.encoding import failure_for_model
@@ -30,9 +29,9 @@ TIMEOUTS_AN_ANSWER = 4
 
 
 class Conversation:
-    def __init__(self, model: "Model", settings: Settings, toolbox: Toolbox, budget: Budget) -> None:
+    def __init__(self, model: "Model", toolbox: Toolbox, budget: Budget) -> None:
         self._model = model
-        self._settings = settings
+        self._settings = model.settings
         self._toolbox = toolbox
         self._budget = budget
 

@@ -39,6 +39,7 @@ LONGEST_ANSWER = 100_000
 
 class Model:
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         url = settings.openai_base_url or OPENAI_URL
         self._host = urlsplit(url).hostname
         api = settings.model_api or ("responses" if self._host == "api.openai.com" else "chat")

@@ -6,12 +6,15 @@ import sys
 from importlib.util import find_spec
 
 import aiohttp
+import gguf
+import numpy as np
 import pytest
 from aiohttp import web
 
 from bot.errors import SetupError
 from bot.llm.local import serve_local
 from bot.settings import Settings
+from tests.bots import NO_MODEL
 from tests.world.service import Service
 
 needs_extra = pytest.mark.skipif(not find_spec("xllamacpp"), reason="needs the `local` extra")
@@ -37,9 +40,6 @@ async def status(session, url, key):
 
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
-    gguf = pytest.importorskip("gguf", reason="needs the gguf package, to write a model")
-    import numpy as np
-
     path, width = tmp_path_factory.mktemp("model") / "tiny.gguf", 32
     tokens = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), "word"]
     writer = gguf.GGUFWriter(path, "llama")
@@ -116,6 +116,13 @@ async def test_the_model_answers_its_own_key_alone_in_silence_and_stops_with_the
     assert capfd.readouterr() == ("", "")
     with pytest.raises(aiohttp.ClientConnectionError):
         await status(session, url, settings.openai_api_key)
+
+
+@needs_extra
+async def test_the_bot_answers_with_it_unless_a_server_is_set(tiny, bots):
+    local = await bots.terminal(BELLWETHER_LOCAL_MODEL=tiny, **NO_MODEL)
+    assert "wordword" in await local.ask("hello")
+    assert "You said" in await (await bots.terminal(BELLWETHER_LOCAL_MODEL=tiny)).ask("hello")
 
 
 @needs_extra
