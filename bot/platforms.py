@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
 from aiohttp import web
-from sqlalchemy.ext.asyncio import create_async_engine
 
 from adapters.ports import Inbox, Listener, Sender
 from bot.app import App
@@ -62,15 +61,11 @@ def _add_slack(app: App, platforms: Platforms, stack: AsyncExitStack) -> None:
     from adapters.slack.workspaces import SlackConfig, Workspaces
 
     settings, installs = app.settings, None
-    if settings.slack_client_id:
-        # slack-sdk's stores want an async engine of their own.
-        url = (
-            app.database.url
-            if app.database.is_postgres
-            else app.database.url.set(drivername="sqlite+aiosqlite")
-        )
-        installs = create_async_engine(url, pool_pre_ping=True, hide_parameters=True)
-        stack.push_async_callback(installs.dispose)
+    if settings.slack_client_id and settings.slack_client_secret:
+        from adapters.slack.installs import Installs
+
+        installs = Installs(settings.slack_client_id, app.database.url)
+        stack.push_async_callback(installs.engine.dispose)
     config = SlackConfig(
         bot_token=settings.slack_bot_token or "",
         app_token=settings.slack_app_token or "",

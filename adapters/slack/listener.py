@@ -101,8 +101,8 @@ class SlackListener:
             install_path=INSTALL_PATH,
             redirect_uri_path=REDIRECT_PATH,
             install_page_rendering_enabled=False,
-            installation_store=self._workspaces.installs,
-            state_store=self._workspaces.states,
+            installation_store=self._workspaces.installs.store,
+            state_store=self._workspaces.installs.states,
         )
         return AsyncOAuthFlow(client=self._workspaces.client_with(None), logger=SILENT, settings=settings)
 
@@ -114,8 +114,8 @@ class SlackListener:
         return await to_aiohttp_response(await self._app.async_dispatch(bolt_request))
 
     async def _serve_oauth(self, request: web.Request) -> web.Response:
-        assert self._oauth
-        await self._workspaces.drop_expired_states()
+        assert self._oauth and self._workspaces.installs
+        await self._workspaces.installs.drop_expired_states()
         step = (
             self._oauth.handle_installation if request.path == INSTALL_PATH else self._oauth.handle_callback
         )

@@ -38,8 +38,8 @@ def inbox():
 @pytest.fixture
 def listening(config, session, inbox):
     @asynccontextmanager
-    async def listening(engine=None, **settings):
-        listener = SlackListener(Workspaces(replace(config, **settings), session, engine), inbox)
+    async def listening(installs=None, **settings):
+        listener = SlackListener(Workspaces(replace(config, **settings), session, installs), inbox)
         running = asyncio.create_task(listener.run())
         try:
             await until(lambda: listener.healthy or running.done())

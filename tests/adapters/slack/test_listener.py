@@ -9,11 +9,11 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 from slack_sdk.signature import SignatureVerifier
-from sqlalchemy import func, select
-from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy import func, make_url, select
 
 from adapters.messages import Answer
 from adapters.ports import PlatformSetupError, Undeliverable
+from adapters.slack.installs import Installs
 from adapters.slack.listener import SlackListener
 from adapters.slack.sender import SlackSender
 from adapters.slack.workspaces import Workspaces
@@ -43,12 +43,11 @@ def signed(body, secret="secret", age=0, content_type="application/json"):
 
 @pytest.fixture
 async def stores(config, session, tmp_path):
-    engine = create_async_engine(f"sqlite+aiosqlite:///{tmp_path}/slack.db")
-    workspaces = Workspaces(replace(config, **OAUTH), session, engine)
-    await workspaces.installs.create_tables()
-    await workspaces.states.create_tables()
-    yield workspaces
-    await engine.dispose()
+    installs = Installs(CLIENT_ID, make_url(f"sqlite:///{tmp_path}/slack.db"))
+    await installs.store.create_tables()
+    await installs.states.create_tables()
+    yield Workspaces(replace(config, **OAUTH), session, installs)
+    await installs.engine.dispose()
 
 
 async def install(listener, team, state=None):
@@ -177,7 +176,7 @@ async def test_over_http_only_a_fresh_signed_request_is_stored(slack, listening,
 
 
 async def test_messages_keep_their_order_while_installs_are_looked_up(slack, listening, inbox, stores):
-    async with listening(stores.installs.engine, **OAUTH) as listener:
+    async with listening(stores.installs, **OAUTH) as listener:
         assert [await install(listener, team) for team in ("T1", "T2")] == [200, 200]
         for n in range(30):
             await (slack.command if n % 3 == 2 else slack.dm)(f"/{n}", team=f"T{1 + n % 2}")
@@ -190,7 +189,7 @@ async def test_messages_keep_their_order_while_installs_are_looked_up(slack, lis
     "event", [{"type": "app_uninstalled"}, {"type": "tokens_revoked", "tokens": {"bot": ["U0BOT"]}}]
 )
 async def test_uninstalling_deletes_that_workspace_alone(slack, listening, inbox, stores, event):
-    async with listening(stores.installs.engine, **OAUTH) as listener:
+    async with listening(stores.installs, **OAUTH) as listener:
         for team in ("T1", "T1", "T2"):
             await install(listener, team)
         sent = await slack.event(event, team="T1")
@@ -201,7 +200,7 @@ async def test_uninstalling_deletes_that_workspace_alone(slack, listening, inbox
     with pytest.raises(Undeliverable):
         await sender.reply(scheduled(workspace="T1"), FakeReceipts()).finish(Answer(text="Alert"))
     async with stores.installs.engine.connect() as connection:
-        assert await connection.scalar(select(func.count()).select_from(stores.installs.installations)) == 1
+        assert await connection.scalar(select(func.count()).select_from(stores.installs.store.installations)) == 1
     assert inbox.forgotten == [("slack", "T1")]
 
 
@@ -213,7 +212,7 @@ async def test_revoking_a_user_token_deletes_nothing(slack, listener, inbox):
 
 
 async def test_an_install_that_we_did_not_start_is_refused(listening, stores):
-    async with listening(stores.installs.engine, **OAUTH) as listener:
+    async with listening(stores.installs, **OAUTH) as listener:
         assert await install(listener, "T1", state="made-up") == 401
 
     assert await stores.client("T1") is None
