@@ -9,7 +9,6 @@ import argparse
 import asyncio
 import itertools
 import json
-import os
 import random
 import re
 import statistics
@@ -18,18 +17,17 @@ import tempfile
 import time
 from bisect import bisect
 from collections import Counter
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
-from uuid import uuid4
-
-import psycopg
 
 from adapters.messages import Incoming
+from benchmarks.speed.harness import cpu_seconds
 from bot.store import feeds, watches
 from bot.watch.rules import FilingRule, PriceRule, PriceState, Seen
 from bot.watch.splits import Last
 from tests.bot.inbox.rig import Deployment, ready
 from tests.bots import NO_MODEL, Bots, kill
+from tests.postgres import new_database
 from tests.world import World, discord, slack
 from tests.world.prices import today
 
@@ -51,23 +49,12 @@ class Timed(list):
         return max(bisect(self.times, at + seconds) - index for index, at in enumerate(self.times))
 
 
-@contextmanager
-def new_database(server, folder):
-    if not server:
-        yield f"sqlite:///{folder}/bot.db"
-        return
-    name = f"alerts_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield f"{server.rpartition('/')[0]}/{name}"
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
 @asynccontextmanager
 async def deployed(server):
-    with tempfile.TemporaryDirectory() as folder, new_database(server, folder) as url:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        new_database(server) if server else nullcontext(f"sqlite:///{folder}/bot.db") as url,
+    ):
         async with (
             World() as world,
             Bots(world, Path(folder)) as bots,
@@ -107,15 +94,10 @@ def add_filing_alerts(connection, ciks):
         feeds.wake(connection, who.platform, watch)
 
 
-def cpu_seconds(processes):
-    stats = (Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2].split() for each in processes)
-    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
-
-
 async def cpu_during(processes, seconds):
-    before = cpu_seconds(processes)
+    before = sum(cpu_seconds(each.pid) for each in processes)
     await asyncio.sleep(seconds)
-    return round(cpu_seconds(processes) - before, 2)
+    return round(sum(cpu_seconds(each.pid) for each in processes) - before, 2)
 
 
 async def questions(world, tickers, pause):

@@ -23,8 +23,9 @@ from types import SimpleNamespace
 
 from bot.inbox.handler import SET_ASIDE
 from bot.store.keys import token_of
-from tests.bot.inbox.rig import Deployment, OwnPostgres
+from tests.bot.inbox.rig import Deployment
 from tests.bots import Bots, kill
+from tests.postgres import OwnPostgres
 from tests.world import World
 from tests.world.model import calls, question, says, transcript
 from tests.world.service import until

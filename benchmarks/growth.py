@@ -6,7 +6,6 @@ python -m benchmarks.growth cost [--postgres]
 
 import argparse
 import asyncio
-import os
 import re
 import statistics
 import tempfile
@@ -17,13 +16,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from tests.bot.inbox.rig import Deployment, OwnPostgres
+from benchmarks.speed.harness import LIFTED, cpu_seconds
+from tests.bot.inbox.rig import Deployment
 from tests.bots import Bots
+from tests.postgres import OwnPostgres
 from tests.world import World
 
-NO_LIMITS = {
-    f"BELLWETHER_{limit}": 0 for limit in ("USER_RATE_LIMIT", "USER_DAILY_TOKENS", "WORKSPACE_DAILY_TOKENS")
-}
 BIG_TABLES = r"\b(inbox|turns|posts)\b"
 WARM_UP = 200  # turns, which fill the history windows of the conversations that are measured
 TALKERS = 10
@@ -37,7 +35,7 @@ async def deployed(mode, on_postgres):
         world = await stack.enter_async_context(World(rate_limits=False))
         bots = await stack.enter_async_context(Bots(world, folder))
         deployment = Deployment(bots, mode, postgres.url if postgres else f"sqlite:///{folder}/bot.db")
-        deployment.env |= NO_LIMITS
+        deployment.env |= LIFTED
         yield await stack.enter_async_context(deployment)
 
 
@@ -61,11 +59,6 @@ async def turn(world, number, talker):
 
 def megabytes(process):
     return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
-
-
-def cpu_seconds(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 async def memory(mode, most):
@@ -154,7 +147,7 @@ async def cost(on_postgres, most):
             (process,) = await deployment.start()
             for number in range(20):
                 await turn(deployment.world, number, number % TALKERS)
-            cpu[size] = cpu_seconds(process)
+            cpu[size] = cpu_seconds(process.pid)
         for number in range(500):
             for size, deployment in sizes.items():
                 started = time.perf_counter()
@@ -162,7 +155,7 @@ async def cost(on_postgres, most):
                 seconds[size].append(time.perf_counter() - started)
         for size, deployment in sizes.items():
             process = deployment.processes[-1]
-            each = (cpu_seconds(process) - cpu[size]) / len(seconds[size])
+            each = (cpu_seconds(process.pid) - cpu[size]) / len(seconds[size])
             median = statistics.median(seconds[size])
             print(f"{size:>9,} stored: {each * 1000:.1f} ms of CPU, median reply in {median * 1000:.1f} ms")
             process.terminate()

@@ -1,12 +1,11 @@
 import os
-from uuid import uuid4
 
 import aiohttp
-import psycopg
 import pytest
 from hypothesis import settings
 
 from tests.bots import Bots
+from tests.postgres import new_database
 from tests.world import World
 from tools.http import Http
 
@@ -36,11 +35,8 @@ def postgres_url():
     """A new, empty database on the server that TEST_POSTGRES_URL names."""
     if not (server := os.environ.get("TEST_POSTGRES_URL")):
         pytest.skip("needs Postgres: set TEST_POSTGRES_URL")
-    name = f"test_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        yield f"{server.rpartition('/')[0]}/{name}"
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with new_database(server) as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -3,7 +3,8 @@
 The model and the providers answer at once, and the platforms' rate limits are off. The times include the
 loopback services' own work. "Cold" is the first use in a new process, on a subject that no cache holds;
 "warm" is the same again, which with two workers may reach the other one. "Finished" includes any picture.
-A stall with little CPU beside it was the machine's doing. The exit status is 1 after a fault or a broken limit.
+A stall with little CPU beside it was the machine's doing.
+The exit status is 1 after a fault or a broken limit.
 """
 
 import argparse

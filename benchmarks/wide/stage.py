@@ -8,15 +8,14 @@ import re
 import sys
 import termios
 import time
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from uuid import uuid4
 
-import psycopg
 from platformdirs import user_cache_path
 
 from benchmarks.speed.harness import Asked, Person, running, settings
+from tests.postgres import new_database
 from tests.world.service import until
 
 PROBE = [sys.executable, "-P", Path(__file__).with_name("probe.py")]
@@ -77,25 +76,14 @@ class Terminal:
         return Asked(self, sent, text)
 
 
-@contextmanager
-def database(setup, folder):
-    if setup == "sqlite":
-        yield f"sqlite:///{folder}/bot.db"
-        return
-    server, name = os.environ["TEST_POSTGRES_URL"], f"benchmark_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield f"{server.rpartition('/')[0]}/{name}"
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
 @asynccontextmanager
 async def staged(world, folder, setup, interface):
     async with AsyncExitStack() as stack:
-        url = stack.enter_context(database(setup, folder))
-        stage = Stage(world, folder, url, stack.enter_context(Path(folder, "events").open("w+")))
+        url = f"sqlite:///{folder}/bot.db"
+        if setup != "sqlite":
+            url = stack.enter_context(new_database(os.environ["TEST_POSTGRES_URL"]))
+        events = Path(folder, "events")
+        stage = Stage(world, folder, url, stack.enter_context(events.open("w+")))
         env = settings(world, [interface], DATABASE_URL=url, TERM="xterm", PROMPT_TOOLKIT_NO_CPR=1)
         # Matplotlib builds its font list once for each installation, not at each start.
         env["MPLCONFIGDIR"] = str(user_cache_path("bellwether-benchmarks") / "matplotlib")

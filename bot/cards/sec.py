@@ -76,7 +76,7 @@ def _total(total: Total) -> str:
     return f"{total.shares:,.0f} shares{worth}" if total.transactions else "None"
 
 
-def _trade(trade: InsiderTrade) -> Link:
+def trade_line(trade: InsiderTrade) -> Link:
     who = f"{trade.owner} ({trade.role})" if trade.role else trade.owner
     at = f" at {price(trade.average_price_usd, 'USD')}" if trade.average_price_usd else ""
     verb, plan = (
@@ -101,6 +101,6 @@ def _insiders(result: InsiderActivity, pictures: bool) -> Card:
     }
     return Card(
         title=title,
-        lines=tuple(map(_trade, result.latest_trades)),
+        lines=tuple(map(trade_line, result.latest_trades)),
         fields=tuple((name, value) for name, value in fields.items() if value),
     )

@@ -36,7 +36,12 @@ def schema_tokens(tool: Tool) -> int:
 
 async def tools_of(settings: Settings, redact: Redactor) -> list[Tool]:
     """What the bot would offer. Neither the model nor the operator's database is opened."""
-    apart = {"openai_api_key": None, "openai_base_url": None, "local_model": None, "database_url": "sqlite://"}
+    apart = {
+        "openai_api_key": None,
+        "openai_base_url": None,
+        "local_model": None,
+        "database_url": "sqlite://",
+    }
     async with open_app(settings.model_copy(update=apart), redact) as app:
         return list(app.toolbox.tools.values())
 

@@ -8,7 +8,7 @@ from msgspec.json import decode
 from adapters.messages import Answer, Card, Link
 from bot.cards.figures import credit
 from bot.cards.financials import titled
-from bot.cards.sec import _trade as trade_line
+from bot.cards.sec import trade_line
 from bot.cards.watch import remove_button
 from bot.store.feeds import Feed, Pace
 from bot.store.watches import Watch
@@ -21,7 +21,7 @@ from tools.sec.edgar import Edgar
 from tools.sec.filings import Filing, company_url
 from tools.sec.form4 import Form4
 from tools.sec.forms import describe
-from tools.sec.insiders import _summary as summarise
+from tools.sec.insiders import summarise
 from tools.sec.lookups import list_source
 from tools.stocks.sessions import today
 

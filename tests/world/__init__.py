@@ -2,12 +2,14 @@
 
 from contextlib import AsyncExitStack
 
+from tests.world.alpha_vantage import AlphaVantage
 from tests.world.discord import Discord
 from tests.world.model import Model
-from tests.world.prices import AlphaVantage, Polygon, Yahoo
+from tests.world.polygon import Polygon
 from tests.world.sec import Sec
 from tests.world.slack import Slack
 from tests.world.weather import Nws, OpenMeteo, OpenWeather
+from tests.world.yahoo import Yahoo
 
 
 class World:

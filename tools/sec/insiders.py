@@ -58,7 +58,7 @@ def _total(trades: Sequence[Trade]) -> Total:
     return Total(round(sum(trade.shares for trade in trades), 4), round(value, 4), len(trades))
 
 
-def _summary(filing: Filing, form: Form4, trades: Sequence[Trade]) -> InsiderTrade:
+def summarise(filing: Filing, form: Form4, trades: Sequence[Trade]) -> InsiderTrade:
     total, priced = _total(trades), all(trade.price and trade.shares for trade in trades)
     return InsiderTrade(
         owner=form.owner,
@@ -100,7 +100,7 @@ async def insider_activity(edgar: Edgar, filer: Filer) -> InsiderActivity:
             alike = [trade for trade in trades if trade.kind == kind]
             by_kind[kind] += alike
             if kind in MARKET_KINDS:
-                latest.append(_summary(filing, form, alike))
+                latest.append(summarise(filing, form, alike))
     notes = {
         "It has no recent Form 4 filings. Many foreign companies' insiders file none.": not filings,
         f"Left out: {len(filings) - len(read)} Form 4s that could not be read.": len(read) < len(filings),

@@ -200,7 +200,10 @@ async def test_uninstalling_deletes_that_workspace_alone(slack, listening, inbox
     with pytest.raises(Undeliverable):
         await sender.reply(scheduled(workspace="T1"), FakeReceipts()).finish(Answer(text="Alert"))
     async with stores.installs.engine.connect() as connection:
-        assert await connection.scalar(select(func.count()).select_from(stores.installs.store.installations)) == 1
+        assert (
+            await connection.scalar(select(func.count()).select_from(stores.installs.store.installations))
+            == 1
+        )
     assert inbox.forgotten == [("slack", "T1")]
 
 

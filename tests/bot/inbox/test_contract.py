@@ -9,7 +9,8 @@ from adapters.ports import PlatformSetupError
 from bot.errors import SetupError
 from bot.inbox import intake
 from bot.inbox.handler import SET_ASIDE, TOO_OLD
-from tests.bot.inbox.rig import ONLY_SLACK, Cable, Deployment, Thinker, events, eventually, ready, say, texts
+from tests.bot.inbox.rig import ONLY_SLACK, Deployment, Thinker, events, eventually, ready, say, texts
+from tests.postgres import Cable
 from tests.world.model import calls, echo, question, transcript
 from tests.world.service import until
 

@@ -16,7 +16,8 @@ from bot.inbox import worker
 from bot.logs import Redactor
 from bot.settings import Settings
 from bot.store import database
-from tests.bot.inbox.rig import ONLY_SLACK, Cable, Thinker, events, postgres_programs, say, texts
+from tests.bot.inbox.rig import ONLY_SLACK, Thinker, events, say, texts
+from tests.postgres import Cable, postgres_programs
 from tests.world.model import transcript
 from tests.world.service import until
 

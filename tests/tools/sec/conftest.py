@@ -1,8 +1,8 @@
 import pytest
 
-from tests.world.prices import Yahoo as YahooService
 from tests.world.sec import USER_AGENT, Sec
 from tests.world.sec_data import company_facts
+from tests.world.yahoo import Yahoo as YahooService
 from tools.http import Http
 from tools.limits import MemoryLimiter
 from tools.sec.edgar import Edgar

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.cards import render
-from tests.world.prices import Polygon as PolygonService
+from tests.world.polygon import Polygon as PolygonService
 from tests.world.sec_data import company_facts, cover, fact
 from tools.errors import NotFound
 from tools.sec.tools import get_company

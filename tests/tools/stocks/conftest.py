@@ -1,6 +1,6 @@
 import pytest
 
-from tests.world import prices as world
+from tests import world
 from tools.stocks.alphavantage import AlphaVantage
 from tools.stocks.market import Market
 from tools.stocks.polygon import Polygon

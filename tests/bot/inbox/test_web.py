@@ -13,7 +13,8 @@ from yarl import URL
 from adapters.slack import workspaces
 from bot import web
 from bot.errors import SetupError
-from tests.bot.inbox.rig import ONLY_SLACK, Cable, Deployment, Thinker, eventually, free_port, say, texts
+from tests.bot.inbox.rig import ONLY_SLACK, Thinker, eventually, say, texts
+from tests.postgres import Cable, free_port
 from tests.world.service import until
 from tests.world.slack.web_api import CLIENT_ID, CLIENT_SECRET
 
@@ -59,18 +60,6 @@ class Site:
 @pytest.fixture
 def site(session):
     return Site(session)
-
-
-@pytest.fixture
-async def alone(bots, tmp_path):
-    async with Deployment(bots, "run", f"sqlite:///{tmp_path}/bot.db") as deployment:
-        yield deployment
-
-
-@pytest.fixture
-async def cluster(postgres_url, bots):
-    async with Deployment(bots, "workers", postgres_url) as deployment:
-        yield deployment
 
 
 async def test_health_follows_the_backlog_and_the_database(cluster, postgres_url, site, world):
