@@ -56,7 +56,7 @@ class Conversation:
         rounds = JOB_ROUNDS if in_job else ROUNDS
         not_found: list[str] = []
         while True:
-            last = len(turn.exchange.steps) >= rounds
+            last = len(turn.exchange.steps) >= rounds or _is_stuck(turn.exchange.steps)
             evidence = Evidence(turn.exchange, turn.history)
             marker = Marker(evidence, turn.stream)
             request = Request(model, prompt.instructions(turn), schemas, [*past, prompt.dated(turn)], last)
@@ -72,17 +72,15 @@ class Conversation:
                 break
             if last:
                 raise ModelError(
-                    f"I stopped after {rounds} rounds of tool calls. Try asking for less at once."
+                    f"I stopped after {len(turn.exchange.steps)} rounds of tool calls. "
+                    "Try again, or ask for less at once."
                 )
             called = {call.name for call in step.calls}
             if any(tool.restricted and name in called for name, tool in tools.items()):
                 rounds = JOB_ROUNDS
                 deadline.reschedule(asyncio.get_running_loop().time() + seconds)
             # Words that come with a call were written before its result, and small models invent them.
-            turn.stream(
-                "",
-                f"Running {', '.join(name for name in tools if name in called)}…",
-            )
+            turn.stream("", f"Running {', '.join(name for name in tools if name in called)}…")
             if not await self._run_round(turn, step, not_found):
                 return
         if not turn.results:
@@ -125,3 +123,11 @@ class Conversation:
         turn.sources += evidence.earlier_sources
         if turn.sources:
             turn.buttons = (Button("Sources", f"/bellwether sources {token_of(turn.incoming)}"),)
+
+
+def _is_stuck(steps: list[Step]) -> bool:
+    """The same calls have failed twice in a row, so a third try would only keep the person waiting."""
+    if len(steps) < 2 or not all(call.failed for call in steps[-1].calls):
+        return False
+    before, now = ([(call.name, call.arguments, call.result) for call in step.calls] for step in steps[-2:])
+    return before == now

@@ -147,7 +147,8 @@ def _as_model_error(error: Exception) -> ModelError:
         if isinstance(failure, ModelBusy) and wait.isdigit():
             failure.retry_after = float(wait)
         return failure
-    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
+    # The transport reports a dropped connection as a timeout too, but not as a ReadTimeout.
+    if isinstance(error, httpx2.ReadTimeout) or isinstance(error.__cause__, httpx2.ReadTimeout):
         return ModelError("The model did not answer in time. Try again; commands still work.")
     if isinstance(error, openai.APIConnectionError):
         return ModelBusy("I can't reach the model. Try again, or have the operator check OPENAI_BASE_URL.")

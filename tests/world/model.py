@@ -21,6 +21,7 @@ class Reply:
     wait: float = 0.0  # before the first token
     gap: float = 0.0  # between tokens
     cut: bool = False  # the stream stops without its ending
+    drop: bool = False  # the connection closes, as a server closes an idle one
     extra: dict = field(default_factory=dict)  # sent with each call
     gate: asyncio.Event | None = None  # holds the stream open after its pieces
 
@@ -91,6 +92,8 @@ class Model(Service):
         self.sizes.append(request.content_length)
         reply = self.script.popleft() if self.script else self.otherwise(body)
         await asyncio.sleep(reply.wait)
+        if reply.drop:
+            request.transport.abort()
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         made = [
             (f"call_{next(self._ids)}", name, a if isinstance(a, str) else json.dumps(a))

@@ -72,6 +72,18 @@ async def test_a_busy_model_is_asked_again(bots, world, status):
     assert "You said: hello" in await (await bots.terminal()).ask("hello")
 
 
+async def test_a_dropped_connection_is_asked_again(bots, world):
+    world.model.will(Reply(drop=True))
+    assert "You said: hello" in await (await bots.terminal()).ask("hello")
+
+
+async def test_a_model_that_repeats_a_failed_call_is_made_to_answer(bots, world):
+    world.yahoo.serve("", status=500)
+    world.model.otherwise = lambda body: says("No luck.") if "tool_choice" in body else calls(price("AAPL"))
+    assert "No luck." in await (await bots.terminal()).ask("the fruit company")
+    assert len(world.model.bodies) == 3
+
+
 async def test_a_spent_quota_is_told_apart_and_the_card_still_shows(bots, world):
     world.model.serve("/v1/", {"error": {"type": "insufficient_quota"}}, 429)
     chat = await bots.terminal()
