@@ -1,17 +1,45 @@
-"""The tables of slack-sdk's OAuth stores."""
+"""The tables of slack-sdk's OAuth stores, written out so that this revision never changes with the SDK."""
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
-from slack_sdk.oauth.installation_store.sqlalchemy import SQLAlchemyInstallationStore as Installs
-from slack_sdk.oauth.state_store.sqlalchemy import SQLAlchemyOAuthStateStore as States
 
 revision = "0002"
 down_revision = "0001"
 
 
+def optional(*names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, sa.Text) for name in names]
+
+
+def bot() -> list[sa.Column[Any]]:
+    return [
+        sa.Column("id", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("client_id", "app_id")),
+        *optional("enterprise_id", "enterprise_name", "team_id", "team_name"),
+        *optional("bot_token", "bot_id", "bot_user_id", "bot_scopes", "bot_refresh_token"),
+        sa.Column("bot_token_expires_at", sa.DateTime),
+        sa.Column("is_enterprise_install", sa.Boolean, nullable=False),
+        sa.Column("installed_at", sa.DateTime, nullable=False),
+    ]
+
+
 def upgrade() -> None:
-    tables = sa.MetaData()
-    Installs.build_bots_table(tables, "slack_bots")
-    Installs.build_installations_table(tables, "slack_installations")
-    States.build_oauth_states_table(tables, "slack_oauth_states")
-    tables.create_all(op.get_bind())
+    op.create_table("slack_bots", *bot())
+    op.create_table(
+        "slack_installations",
+        *bot(),
+        sa.Column("user_id", sa.Text, nullable=False),
+        *optional("enterprise_url", "token_type", "user_token", "user_scopes", "user_refresh_token"),
+        sa.Column("user_token_expires_at", sa.DateTime),
+        *optional(*(f"incoming_webhook_{x}" for x in ("url", "channel", "channel_id", "configuration_url"))),
+    )
+    for table in ("slack_bots", "slack_installations"):
+        op.create_index(f"{table}_team", table, ["team_id", "client_id"])
+    op.create_table(
+        "slack_oauth_states",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("expire_at", sa.DateTime, nullable=False),
+    )
