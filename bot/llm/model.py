@@ -1,10 +1,9 @@
 """One small interface over both model APIs: stream a reply, and retry what is worth retrying."""
 
+import asyncio
 import logging
 import re
-from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -14,6 +13,7 @@ import stamina
 
 from bot.llm.chat import ChatApi
 from bot.llm.errors import explain
+from bot.llm.events import batches
 from bot.llm.messages import (
     Completion,
     Exchange,
@@ -35,6 +35,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 NO_EFFORT = re.compile(r"gpt-6[.\d]*-(luna|terra)|gpt-5\.6")
 LONGEST_WAIT = 20
 LONGEST_ANSWER = 100_000
+# After the first words no screen can follow each token, so reading a few at a time saves CPU.
+FIRST_READS, GATHER_SECONDS, BIG_BATCH = 4, 0.05, 20
 
 
 class Model:
@@ -83,7 +85,7 @@ class Model:
         return completion
 
     async def _stream(self, request: Request, origin: str, sink: TextSink) -> Completion:
-        api, thinking, text, done = self._api(), ThinkingFilter(), "", False
+        api = self._api()
         effort = self._effort or ("none" if NO_EFFORT.search(request.model) else None)
         body = {"model": request.model, "stream": True, **api.body(request, origin, effort)}
         body["tool_choice"] = "none" if request.must_answer and request.tools else None
@@ -95,24 +97,11 @@ class Model:
                 stream=True,
             )
             try:
-                async for event in _events(response):
-                    if event is None:
-                        done = True
-                    elif delta := api.read(event):
-                        shown, retract = thinking.feed(delta)
-                        if retract:
-                            text = ""
-                            sink.clear()
-                        text += shown
-                        sink.write(shown)
-                        if len(text) > LONGEST_ANSWER:
-                            return Completion(Step(text), None, cut_short=True)
+                completion = await _read(response, api, sink)
             finally:
                 await response.aclose()
         except (openai.APIError, httpx2.HTTPError, msgspec.DecodeError) as error:
             raise _as_model_error(error) from None
-        sink.write(thinking.rest())
-        completion = api.completion((text + thinking.rest()).strip(), done)
         if not completion:
             raise ModelBusy("The model's reply broke off. Try again.")
         if not (completion.step.text or completion.step.calls):
@@ -121,23 +110,25 @@ class Model:
         return completion
 
 
-async def _events(response: httpx2.Response) -> AsyncIterator[dict[str, Any] | None]:
-    """Events as plain dicts, and None for the closing line. The SDK's own reader hides that line."""
-    async for line in _lines(response):
-        if line.startswith(b"data:") and (data := line[5:].strip()):
-            event = None if data == b"[DONE]" else msgspec.json.decode(data, type=dict[str, Any])
-            if event and event.get("error"):
-                raise explain(None, event["error"])
-            yield event
-
-
-async def _lines(response: httpx2.Response) -> AsyncIterator[bytes]:
-    rest = b""
-    async for piece in response.aiter_bytes():
-        *lines, rest = (rest + piece).split(b"\n")
-        for line in lines:
-            yield line
-    yield rest
+async def _read(response: httpx2.Response, api: ChatApi | ResponsesApi, sink: TextSink) -> Completion | None:
+    thinking, text, done, reads = ThinkingFilter(), "", False, 0
+    async for events in batches(response):
+        done |= None in events
+        deltas = [api.read(event) if event else "" for event in events]
+        if not any(deltas):
+            continue
+        shown, retract = thinking.feed("".join(deltas))
+        if retract:
+            text = ""
+            sink.clear()
+        text += shown
+        sink.write(shown)
+        if len(text) > LONGEST_ANSWER:
+            return Completion(Step(text), None, cut_short=True)
+        if (reads := reads + 1) > FIRST_READS and deltas[-1] and len(deltas) < BIG_BATCH:
+            await asyncio.sleep(GATHER_SECONDS)
+    sink.write(thinking.rest())
+    return api.completion((text + thinking.rest()).strip(), done)
 
 
 def _as_model_error(error: Exception) -> ModelError:
