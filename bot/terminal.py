@@ -79,7 +79,7 @@ async def chat(settings: Settings, redact: Redactor) -> None:
     console = Console()
     async with open_app(settings, redact) as app, AsyncExitStack() as stack:
         await retention.expire(app.database, settings.retention_days)
-        terminal, prompt = Terminal(app, console), Prompt(None, SPECS)
+        terminal, prompt = Terminal(app, console), Prompt(SPECS)
         await stack.enter_async_context(terminal.watching())
         if console.is_terminal:
             console.print(GREETING, style="dim", highlight=False)
@@ -116,7 +116,7 @@ async def ask(settings: Settings, redact: Redactor, text: str, as_json: bool) ->
         while turn and terminal.approval() and console.is_terminal and not as_json:
             from adapters.terminal.prompt import Prompt
 
-            if not (line := await _ask_approval(terminal, Prompt(None, SPECS).read_line)):
+            if not (line := await _ask_approval(terminal, Prompt(SPECS).read_line)):
                 break
             turn = await terminal.say(line)
     if not (turn and terminal.sender.last):

@@ -5,12 +5,10 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from pathlib import Path
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
-from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.patch_stdout import patch_stdout
 
@@ -18,13 +16,12 @@ from adapters.messages import CommandSpec
 
 
 class Prompt:
-    def __init__(self, history_file: Path | None, commands: Sequence[CommandSpec]) -> None:
+    def __init__(self, commands: Sequence[CommandSpec]) -> None:
         self._session: PromptSession[str] | None = None
         if sys.stdin.isatty() and sys.stdout.isatty():
             keys = KeyBindings()
             keys.add("c-c")(lambda event: event.current_buffer.reset())
             self._session = PromptSession(
-                history=_history(history_file),
                 completer=CommandCompleter(commands),
                 key_bindings=keys,
                 reserve_space_for_menu=4,
@@ -53,14 +50,6 @@ class CommandCompleter(Completer):
         for command in self._commands:
             if typed and f"/{command.name}".startswith(typed):
                 yield Completion(f"/{command.name} ", -len(typed), display_meta=command.description)
-
-
-def _history(file: Path | None) -> History:
-    if not file:
-        return InMemoryHistory()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.touch(mode=0o600)
-    return FileHistory(file)
 
 
 async def _piped_line() -> str | None:

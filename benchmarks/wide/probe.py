@@ -35,4 +35,5 @@ def noted_turn(platform, outcome, seconds):
 
 
 uvloop.new_event_loop, metrics.count_turn = probed_loop, noted_turn
-cli.main()
+if __name__ == "__main__":
+    cli.main()

@@ -2,10 +2,12 @@
 
 import asyncio
 import gc
+import multiprocessing
 import os
 import signal
 import sys
 from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from adapters.ports import PlatformSetupError
@@ -13,21 +15,31 @@ from bot.errors import SetupError
 from bot.logs import Redactor, secrets_in, start_logging
 from bot.settings import Settings, load_settings
 from bot.signals import on_signals
-from bot.store.database import DatabaseDown
+from bot.store.database import Database, DatabaseDown
 
 T = TypeVar("T")
+STARTED_SECONDS = 5
 
 
 def launch(
     main: Callable[[Settings, Redactor], Coroutine[Any, Any, T]],
     tools: Sequence[str] = (),
     quiet: bool = False,
+    lasting: bool = False,
 ) -> T:
+    gc.set_threshold(20_000, 20, 20)
     settings = load_settings()
     settings = settings.model_copy(update={"tools": tuple(dict.fromkeys((*settings.tools, *tools)))})
     redact = open_log(settings, quiet)
+    if lasting:
+        # Alembic would otherwise hold 14 MB for as long as the bot runs.
+        child = multiprocessing.Process(target=_try_to_migrate, args=(settings.database_url,))
+        child.start()
+        child.join()
     try:
         with asyncio.Runner(loop_factory=_new_loop) as runner:
+            # By then the SDKs are loaded. Walking them in each full collection stalls the loop for 0.1 s.
+            runner.get_loop().call_later(STARTED_SECONDS, gc.freeze)
             return runner.run(main(settings, redact))
     except (SetupError, PlatformSetupError) as error:
         raise SetupError(redact(str(error))) from None
@@ -54,8 +66,12 @@ def launch_service(
         with on_signals(stop.set, signal.SIGTERM):
             await main(settings, redact, stop)
 
-    gc.set_threshold(20_000, 20, 20)
-    launch(until_signal, tools)
+    launch(until_signal, tools, lasting=True)
+
+
+def _try_to_migrate(url: str | None) -> None:
+    with suppress(Exception, KeyboardInterrupt):  # the bot tries again as it starts, and says what is wrong
+        asyncio.run(Database(url).migrate())
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

@@ -131,17 +131,14 @@ async def test_lines_are_read_from_a_pipe_until_it_ends(monkeypatch):
     os.close(writing)
     with os.fdopen(reading, encoding="utf-8") as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
-        prompt = Prompt(None, [])
+        prompt = Prompt([])
         assert [await prompt.read_line("> ") for _ in range(4)] == ["Zürich", "", "last", None]
 
 
-async def test_ctrl_c_clears_the_line_and_history_is_private(monkeypatch, tmp_path):
+async def test_ctrl_c_clears_the_line_and_ctrl_d_ends(monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    history = tmp_path / "data" / "history"
     with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
-        prompt = Prompt(history, [CommandSpec("stock", "A quote", (), "/stock AAPL")])
+        prompt = Prompt([CommandSpec("stock", "A quote", (), "/stock AAPL")])
         keys.send_text("mistake\x03/stock AAPL\r\x04")
         assert [await prompt.read_line("> ") for _ in range(2)] == ["/stock AAPL", None]
-    assert "/stock AAPL" in history.read_text()
-    assert history.stat().st_mode & 0o777 == 0o600

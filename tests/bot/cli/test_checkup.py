@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from bot.logs import Redactor
 from bot.settings import Settings
 from tests.bots import NO_MODEL
 from tests.world.model import calls, says
+from tests.world.prices import bars, finished_bars, today
 
 MCP_SERVER = str(Path(__file__).parents[1] / "toolbox" / "mcp_server.py")
 KEYS = ("POLYGON_API_KEY", "ALPHA_VANTAGE_API_KEY", "OPENWEATHER_API_KEY")
@@ -38,8 +40,13 @@ async def test_each_provider_shows_a_figure_from_its_reply(check, world, databas
     lines, failed = await check(DATABASE_URL=database_url, **keys)
 
     assert not failed
-    assert len({lines[name].split()[1] for name in ("Polygon", "Alpha Vantage", "Yahoo Finance")}) == 1
-    assert re.match(r"AAPL \$\d", lines["Polygon"])
+    week = "AAPL", today() - timedelta(7), today()
+    for name, series in {
+        "Polygon": finished_bars,
+        "Alpha Vantage": finished_bars,
+        "Yahoo Finance": bars,
+    }.items():
+        assert f"AAPL ${series(*week)[-1].close:.2f}" in lines[name]
     assert re.search(r"revenue \$\d", lines["SEC EDGAR"])
     assert all("°C" in lines[name] for name in ("OpenWeather", "Open-Meteo"))
     assert "1, Flood Watch" in lines["NWS"]
