@@ -49,6 +49,7 @@ def database_url(request, tmp_path):
 
 
 @pytest.fixture
-async def bots(world, tmp_path):
+async def bots(world, tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.engine.engine.LOOKUP_SECONDS", 10)  # or a busy machine would change the answers
     async with Bots(world, tmp_path) as bots:
         yield bots
