@@ -12,11 +12,11 @@ import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from benchmarks.evaluation.blind import BLIND
 from benchmarks.evaluation.contenders import Bellwether, PlainLoop
-from benchmarks.evaluation.questions import half
+from benchmarks.evaluation.questions import TUNING
 from benchmarks.evaluation.scoring import figures, invented, shows
 from benchmarks.evaluation.truth import Truth
+from benchmarks.evaluation.unseen import UNSEEN
 from bot.app import open_app
 from bot.llm.local import serve_local
 from bot.logs import Redactor
@@ -107,7 +107,7 @@ async def main(options):
                 settings = await stack.enter_async_context(serve_local(settings))
             model = settings.model_dump(include=MODEL_SETTINGS)
         rows = []
-        for question in BLIND if options.questions == "blind" else half(options.questions):
+        for question in UNSEEN if options.questions == "unseen" else TUNING:
             rows.append(
                 row := await try_question(question, PlainLoop if options.plain else Bellwether, model)
             )
@@ -122,7 +122,7 @@ async def main(options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.evaluation", description=__doc__)
-    parser.add_argument("questions", choices=["tuning", "unseen", "blind"])
+    parser.add_argument("questions", choices=["tuning", "unseen"])
     parser.add_argument("--plain", action="store_true", help="a plain tool loop in place of the bot")
     parser.add_argument("--scripted", action="store_true", help="a model that calls no tool")
     parser.add_argument("--save", type=Path, help="write every answer here, as JSON lines")

@@ -1,10 +1,8 @@
-"""Model-labelled questions. A label names what must be shown; truth.py works it out from the world's data."""
+"""Model-labelled questions for tuning. A label names what must be shown; truth.py works it out."""
 
 # ruff: noqa: E501
 
 from dataclasses import dataclass
-from hashlib import sha256
-from itertools import groupby
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ def ask(kind, text, *labels, before=(), failing=""):
     return Question(kind, text, labels, (before,) if isinstance(before, str) else before, failing)
 
 
-QUESTIONS = (
+TUNING = (
     ask("price", "whats nvidia trading at", ("close", "NVDA")),
     ask("price", "How's $TSLA doing today?", ("close", "TSLA")),
     ask("price", "msft price pls", ("close", "MSFT")),
@@ -96,12 +94,3 @@ QUESTIONS = (
     ask("failing", "what was nvidia's revenue last year", failing="sec"),
     ask("failing", "price of $ZZQX"),
 )  # fmt: skip
-
-
-def half(name):
-    """Within each kind, in the order of their hashes, questions go to "tuning" and "unseen" by turns."""
-    start = ("tuning", "unseen").index(name)
-    chosen = []
-    for _, group in groupby(QUESTIONS, lambda question: question.kind):
-        chosen += sorted(group, key=lambda question: sha256(question.text.encode()).digest())[start::2]
-    return chosen

@@ -75,6 +75,20 @@ PLAIN = {
     "what's the weather?": "weather",
     "will it rain tomorrow?": "weather tomorrow",
     "weather in Boston and the price of gold": "weather Boston; price gold",
+    "morning! weather in Boston and a quote for $VTI please": "weather Boston; price $VTI",
+    "Could someone tell me where Nvidia finished last Friday?": "price Nvidia|last Friday",
+    "We're voting on Costco tonight, what's it trading at?": "price Costco",
+    "I bought some Nike on 2024-03-05. What's it at now?": "price Nike",
+    "Quick one: what did MSFT earn per share in FY2025?": "financials FY2025|MSFT|eps",
+    "how much money did google make last year": "financials google|last year|profit",
+    "which did better this year, apple or google?": "returns apple+google|this year",
+    "Is AMD above its 200 day moving average?": "trend AMD",
+    "euro to dollar rate": "price EUR/USD",
+    "is it warmer in Miami or Los Angeles?": "weather Miami; weather Los Angeles",
+    "I'm in Denver on Friday, what's the weather?": "weather Denver|Friday",
+    "whats the temprature in chicgo": "weather chicago",
+    "weather in Genova": "weather Genova",
+    "weather in Pittsburg": "weather Pittsburg",
 }
 DOUBTFUL = """\
 $5
@@ -124,6 +138,17 @@ Apple stock price before the split
 Apple iPhone revenue
 Apple Hospitality stock price
 Apple news from 2019
+For the iPhone, what's Apple's revenue?
+In 2019, what was Apple's price?
+We were talking about 2019. What was Apple's price?
+We own Rivian. What's it trading at?
+I'm off to see my aunt, what's the weather?
+how much did apple make in China
+is Apple worth buying
+should we be selling Tesla
+all time high for NVDA
+how high can it go
+buy 10 shares of AAPL
 run `echo $PATH`""".splitlines()
 
 
@@ -165,6 +190,10 @@ def test_unknown_names_are_tried_only_without_a_model(text, expected):
         (QUOTE, "what's their revenue?", "financials AAPL|revenue"),
         (QUOTE, "and in 2019?", ""),
         (QUOTE, "and you?", ""),
+        (QUOTE, "what was it 3 weeks ago?", "price 3 weeks ago|AAPL"),
+        (QUOTE, "We own Costco. What's it trading at?", "price Costco"),
+        (QUOTE, "I sold it last week", ""),
+        (PARIS, "what's that in fahrenheit", "weather Paris|fahrenheit"),
         (QUOTE, "how is it going today?", ""),
         (REVENUE, "and their net income?", "financials AAPL|FY2025|net income"),
         (REVENUE, "same for nvidia", "financials FY2025|nvidia|revenue"),

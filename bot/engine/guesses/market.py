@@ -16,13 +16,13 @@ MOST_WORDS = 24
 # The first tool with one of its words in the sentence is the one asked for.
 ASKS_FOR = {
     "get_insider_trades": word_set("insider insiders"),
-    "get_company": word_set("outstanding cap capitalization marketcap"),
+    "get_company": word_set("outstanding cap caps capitalization marketcap"),
     "get_trend": word_set("trend trending moving sma"),
     "get_news": word_set("news headlines"),
     "list_filings": word_set("filing filings 10-k 10-q 8-k 10k 10q 8k"),
     "get_dividends": word_set("dividend dividends split splits"),
     "get_chart": word_set("chart graph"),
-    "compare_returns": word_set("gain gained return returns returned perform performed performance"),
+    "compare_returns": word_set("gain gained gains return returns returned perform performed performance"),
     "get_price": word_set(
         "price prices quote quotes stock stocks trading traded volume close closed closing worth"
     ),
@@ -42,16 +42,25 @@ SMALL_WORDS = (
     | OF_A_LISTING
     | CUES
     | word_set(
-        """average averages compare done down file filed many market much one open opened opening pay pays
-        recent recently report reported sitting there trades value when where where's wheres"""
+        """as average averages big bigger biggest bring brought buying carry carrying company compare
+        compared date day done down each figure figures file filed from generate generated got green high
+        higher hold holding its larger lately level low made make many market money more most new newest
+        number numbers one open opened opening paid pay paying pays per post posted pull range recent
+        recently red report reported respectively rough sec selling sit sitting spend spent stand
+        standing submit submitted there total trade trades value valued when where where's wheres who
+        who's with yet"""
     )
 )
 # With no word from ASKS_FOR, these still ask for a price.
 HOW_IS = re.compile(
-    r"\bhow(?:'?s| much| is| are| did| has| was)\b|\bwh(?:at|ere).* at\b|\bup or down\b", re.I
+    r"\b(?:how|where)(?:'?s|'d| much| is| are| did| has| was)\b|\bwh(?:at|ere).* (?:at|doing)\b"
+    r"|\bup or down\b|^(?:is|are) .* (?:up|down)\b|\b(?:opened|level|value)\b|^check\b",
+    re.I,
 )
 SOMETHING_ELSE = re.compile(
-    r"\bworth (?:it|the)\b|^when .*\bearnings|(?<!moving )\baverage (?:price|volume)", re.I
+    r"\bworth (?:it|the|\w+ing)\b|\bin stock\b|^when .*\bearnings|(?<!moving )\baverage (?:price|volume)"
+    r"|^(?!.*insider).*\b(?:buying|selling|who)\b(?!.*(?:performance|more|higher|bigger))",
+    re.I,
 )
 MOVED = re.compile(r"\b(?:do|doing|done|up|down|compare)\b", re.I)
 LAST_FORM = re.compile(r"\b(?:last|most recent) (?=(?:10-?[kq]|8-?k|filing)\b)", re.I)
@@ -85,7 +94,10 @@ def market_guesses(sentence: str, last: Guess | None, continues: bool, bold: boo
     if bold and not continues:
         _take_unknown_name(reading, said)
     last = last if last and (last.tool in ASKS_FOR or last.tool == "get_financials") else None
-    if not (reading.subjects or (last and (continues or said & PRONOUNS))) or not _is_list(reading, said):
+    refers_back = (
+        continues or said & PRONOUNS or re.search(r"(?i)\b(?:the stock(?! market)|shares price)\b", sentence)
+    )
+    if not (reading.subjects or (last and refers_back)) or not _is_list(reading, said):
         return []
     tool = _tool(reading, said, sentence)
     if (when := _time(reading, tool or (last.tool if last else ""))) is None:
@@ -93,18 +105,25 @@ def market_guesses(sentence: str, last: Guess | None, continues: bool, bold: boo
     subjects = [reading.text(span) for span in reading.subjects]
     if last and not subjects:
         # "How is it going" is not about the last subject.
-        names_something = reading.metric or (said - {"stock"}) & CUES
+        names_something = reading.metric or said & CUES or "at" in said
         subjects = last.subjects if when or names_something else []
     kept = {}
-    if last and continues and tool in ("", last.tool):
+    if last and (continues or not (reading.subjects or tool)) and tool in ("", last.tool):
         tool, kept = (
             last.tool,
             {k: v for k, v in last.arguments.items() if k in ("metric", "form", "day", "period")},
         )
+    if not tool and when and (MOVED.search(sentence) or split_day(when)[1]):
+        tool = "get_price"
     if tool == "get_price" and PERIOD.fullmatch(when) and MOVED.search(sentence):
         tool, kept = "compare_returns", {}
     arguments = _arguments(tool, reading, said, when)
     return [] if arguments is None else _guesses(tool, list(dict.fromkeys(subjects)), kept | arguments)
+
+
+def subjects_in(remark: str) -> list[str]:
+    reading = _read(remark.replace(",", " , ").split())
+    return [reading.text(span) for span in reading.subjects]
 
 
 def _read(words: list[str]) -> Reading:
@@ -172,6 +191,8 @@ def _is_list(reading: Reading, said: set[str]) -> bool:
 def _tool(reading: Reading, said: set[str], sentence: str) -> str:
     if reading.metric:
         return "get_financials"
+    if {"worth", "company"} <= said:
+        return "get_company"
     tool = next((tool for tool, cues in ASKS_FOR.items() if said & cues), "")
     if not tool and ({"many", "shares"} <= said or {"market", "value"} <= said):
         return "get_company"

@@ -7,7 +7,7 @@ from tools.stocks.names import CURRENCIES, KNOWN
 from tools.stocks.symbols import well_known
 
 LONGEST_NAME = 4
-TICKER = re.compile(r"[A-Z]{1,5}(?:[.-][A-Z]{1,3})?|[A-Z]{3}/?USD|USD/?[A-Z]{3}")
+TICKER = re.compile(r"[A-Z]{1,5}(?:[.-][A-Z]{1,3})?|[A-Z]{3}USD|USD[A-Z]{3}|[A-Z]{3}/[A-Z]{3}")
 NOT_TICKERS = CURRENCIES | word_set(
     """A I AI AM API ASAP ATH BTW CEO CFO CI CPI CTO DM EOD EPS ESG ETA ETF EU EV FAQ FED FOMC FX FY FYI GDP
     GPU HR IMO IPO IRA IT LA LOL MVP NYC NYSE OK OMG PE PM PR QA RAM ROI SEC SF TTM TV UI UK US USA UX YOY

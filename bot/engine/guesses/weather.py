@@ -5,30 +5,23 @@ from itertools import islice
 
 from bot.engine.guesses.guess import Guess
 from bot.engine.guesses.subjects import subject_at
-from bot.engine.guesses.wording import FILLER, word_set
+from bot.engine.guesses.wording import CITIES, FILLER, word_set
 from tools.days import MONTH, split_day
 from tools.weather.arguments import place_when_units
 from tools.weather.places import fold
-from tools.weather.regions import NICKNAMES, US_STATES
+from tools.weather.regions import US_STATES
 
-WEATHER = word_set("weather rain raining snow snowing umbrella humidity humid sunny windy outside")
+WEATHER = word_set("weather rain raining snow snowing umbrella humidity humid sunny windy outside rainy")
 # These are also said of ovens and sales, so they need a place that is clearly one.
-LOOSE = word_set("forecast temperature temp hot cold warm")
-SMALL_WORDS = FILLER | WEATHER | LOOSE | word_set("gonna here i it's need out report there to will")
-CITIES = NICKNAMES.keys() | {
-    city.replace("_", " ")
-    for city in word_set(
-        """amsterdam athens atlanta auckland austin baltimore bangalore bangkok barcelona beijing berlin
-        bogota boston brisbane brussels budapest buenos_aires cairo calgary cape_town chicago cleveland
-        copenhagen dallas delhi denver detroit dubai dublin edinburgh frankfurt geneva glasgow hamburg
-        helsinki hong_kong honolulu houston istanbul jakarta johannesburg kyiv lagos las_vegas lisbon london
-        los_angeles madrid manchester manila melbourne mexico_city miami milan minneapolis montreal moscow
-        mumbai munich nairobi nashville new_delhi new_orleans new_york orlando osaka oslo ottawa paris perth
-        philadelphia phoenix pittsburgh portland prague rome san_diego san_francisco san_jose sao_paulo
-        seattle seoul shanghai singapore stockholm sydney taipei tampa tel_aviv tokyo toronto vancouver
-        vienna warsaw washington zurich"""
-    )
-}
+LOOSE = word_set(
+    """forecast temperature temperatures temp temps degrees high low hot cold warm chilly freezing wet wind
+    hotter colder warmer cooler jacket coat"""
+)
+SMALL_WORDS = FILLER | WEATHER | LOOSE
+SMALL_WORDS |= word_set(
+    """and bring chance chances conditions expect expected go gonna here i it'll it's likely many need odds
+    out outlook over pack report should supposed take there to we wear where will"""
+)
 NOT_A_PLACE = re.compile(
     rf"(?:general|particular|an?|my|our|your|their|this|that|these|here|there|what\w*|how\w*|is|are"
     rf"|was|do|i|we|it|all|any|some|home|work|me|you|fact|town|winter|spring|summer|autumn|fall|space|detail"
@@ -43,9 +36,8 @@ QUESTION = re.compile(
     r"(?:(?:hey|hi|so|ok),? )?(?:wh|how|is|will|do|can|could|tell|show|give|check|weather)", re.I
 )
 PREPOSITION = re.compile(r"(?:^| )(in|for|at) ", re.I)
-TRIP = re.compile(
-    r".*\b(?:fly|go|head|travel)\w* to (?P<rest>.+), what (?:should|do) i (?:pack|wear|bring)", re.I
-)
+PACKING = re.compile(r"what (?:should|do) (?:i|we) (?:pack|wear|bring)", re.I)
+PURPOSE = re.compile(r" (?:for (?:an?|my|our|work)|with|to see)\b.*", re.I)
 # Not the "and" of Trinidad and Tobago.
 AND = re.compile(
     r",? (?:and|&|or|vs\.?) (?:in )?"
@@ -58,9 +50,10 @@ AND = re.compile(
 def weather_guesses(sentence: str, last: Guess | None, continues: bool, bold: bool) -> list[Guess]:
     before = last.arguments if last and last.tool == "get_weather" else None
     said = set(re.findall(r"\w+", sentence.lower()))
-    if trip := TRIP.fullmatch(sentence):
-        return _at_places(place_when_units(trip["rest"]), trusted=False)
+    if PACKING.fullmatch(sentence) and before:
+        return [Guess("get_weather", before)]
     if not said & (WEATHER | LOOSE):
+        continues |= sentence.lower() in ("tomorrow", "yesterday", "this weekend")
         return _follow_up(sentence, before, bold) if continues and before is not None else []
     is_sure = bool(said & WEATHER)
     for found in islice(PREPOSITION.finditer(sentence), 3):
@@ -82,11 +75,19 @@ def weather_guesses(sentence: str, last: Guess | None, continues: bool, bold: bo
     return [Guess("get_weather", asked)] if at_home else []
 
 
+def trip_in(remark: str) -> Guess | None:
+    """Where and when, from "I'm flying to Sydney tomorrow"."""
+    for found in re.finditer(r"(?i)\b(?:to|in|visiting) ", remark):
+        if trips := _at_places(place_when_units(PURPOSE.sub("", remark[found.end() :])), trusted=False):
+            return trips[0] if len(trips) == 1 else None
+    return None
+
+
 def _follow_up(sentence: str, before: dict[str, str], bold: bool) -> list[Guess]:
     if area := re.fullmatch(r"the one in (.+)", sentence, re.I):
         city = str(before.get("place", "")).partition(",")[0]
         return [Guess("get_weather", before | {"place": f"{city}, {area[1]}"})] if city else []
-    asked = place_when_units(sentence)
+    asked = place_when_units(re.sub(r"(?i),? (?:please|pls|then|instead)$", "", sentence))
     if "place" not in asked:
         return [Guess("get_weather", before | asked)] if asked else []
     return _at_places(before | asked, trusted=sentence.lower().startswith("in ") or sentence.istitle())

@@ -3,14 +3,30 @@
 import re
 from collections.abc import Iterator
 
+from bot.engine.guesses.phrases import plainly
 from tools.days import MONTH, tidy
 from tools.stocks.names import KNOWN
+from tools.weather.regions import NICKNAMES
 
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+CITIES = NICKNAMES.keys() | {
+    city.replace("_", " ")
+    for city in word_set(
+        """amsterdam athens atlanta auckland austin baltimore bangalore bangkok barcelona beijing berlin
+        bogota boston brisbane brussels budapest buenos_aires cairo calgary cape_town chicago cleveland
+        copenhagen dallas delhi denver detroit dubai dublin edinburgh frankfurt geneva glasgow hamburg
+        helsinki hong_kong honolulu houston istanbul jakarta johannesburg kyiv lagos las_vegas lisbon london
+        los_angeles madrid manchester manila melbourne mexico_city miami milan minneapolis montreal moscow
+        mumbai munich nairobi nashville new_delhi new_orleans new_york orlando osaka oslo ottawa paris perth
+        philadelphia phoenix pittsburgh portland prague rome san_diego san_francisco san_jose sao_paulo
+        seattle seoul shanghai singapore stockholm sydney taipei tampa tel_aviv tokyo toronto vancouver
+        vienna warsaw washington zurich"""
+    )
+}
 CASHTAG = re.compile(
     r"\$(?<![\w$]\$)(\^?[A-Za-z][A-Za-z0-9]{0,9}(?:[.=-][A-Za-z]{1,4}){0,2}|\d{4,6}\.[A-Za-z]{1,2})(?![\w{(])"
 )
@@ -21,49 +37,63 @@ OTHER_TIME = re.compile(
     re.I,
 )
 FILLER = word_set(
-    """a about again an any are at atm be bot can check could current currently did do does doing for get
-    give going has have hello hey hi how how's hows in is it its latest like look looking me now of ok on
-    please pls plz quick right rn s see show so tell thanks the thx today today's todays u up us was were
-    what what's whats would yo you"""
-)
-PADDING = re.compile(
-    r"\b(?:at the moment|(?:can|could|may) i (?:get|have|see)|i (?:want|need) to know)\b ?", re.I
+    """a about actually again an any anyway approximately are at atm be been bellwether both bot btw can
+    check cheers could current currently did do does doing exactly for fwiw get give going had has have
+    hello hey hi how how'd how's hows in is it its just kindly latest like look looking me much now of oh ok
+    okay on please pls plz quick quickly right rn roughly s see show so sorry still tell thanks the thx today
+    today's todays ty u up us was were what what'd what's whats which would yo you"""
 )
 SENTENCE_END = re.compile(
-    r"[?!;\n]+|(?<=\w{4})\. |, (?=(?:i|i'm|im|we|just|thinking|should|thanks|please|pls)\b)"
+    r"[?!;\n]+|(?:(?<=\w{4})|(?<=\b[a-z]{3})(?<!inc)|(?<=\bup|\bit|\d\d))(?<!corp|sept)\.+ (?!\d)"
+    r"|, (?=(?:i|i'm|im|we|we're|my|our|just|thinking|trying|need|should|thanks|please|pls|if you)\b)"
+    r"| (?:because|cuz|bc) "
     r"|,? (?:and|also|plus) (?=(?:what|how|where)(?:'?s| is| are)\b|the (?:weather|price)\b)",
     re.I,
 )
+CLAUSE_END = re.compile(r"[,:] | [-–—]+ |—")
 
 
 def _slips(word: str) -> Iterator[str]:
-    """A letter dropped, doubled or swapped with the next. A changed letter too often makes another word."""
+    """A letter dropped, doubled or swapped. In a short word, a changed one too often makes another word."""
     for at in range(1, len(word)):
+        if len(word) > 5 and word[at] in "aeiou" and word not in CITIES:  # Genova is not Geneva
+            yield from (word[:at] + vowel + word[at + 1 :] for vowel in "aeiou")
         yield word[:at] + word[at + 1 :]
         yield word[:at] + word[at] + word[at:]
         yield word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]
 
 
-_OFTEN_TYPED = word_set("price stock quote revenue dividend weather temperature forecast tomorrow yesterday")
-_LONG_NAMES = {name.lower() for names in KNOWN.values() for name in names if name.isalpha() and len(name) > 5}
-SPELLINGS = {
-    slip: word
-    for word in sorted(_OFTEN_TYPED | _LONG_NAMES)
-    for slip in _slips(word)
-    if slip not in _LONG_NAMES and slip not in ("sock", "sliver", "russel")
-} | {"waht": "what", "wat": "what", "teh": "the", "appl": "apple", "tommorrow": "tomorrow"}
+_OFTEN_TYPED = word_set(
+    """apple tesla price stock quote revenue dividend earnings volume outstanding quarter profit closing
+    weather temperature forecast celsius fahrenheit tomorrow yesterday current"""
+)
+_NAMES = CITIES | {name.lower() for names in KNOWN.values() for name in names}
+_RIGHT = _OFTEN_TYPED | {name for name in _NAMES if name.isalpha() and len(name) > 5}
+_AS_TYPED = _RIGHT | word_set(
+    """being booing divided earning edinburg huston mania manilla munch nikki papal pittsburg russel sense
+    settle sliver sock solver"""
+)
+SPELLINGS = {slip: word for word in sorted(_RIGHT) for slip in _slips(word) if slip not in _AS_TYPED} | {
+    "waht": "what",
+    "wat": "what",
+    "wut": "what",
+    "wats": "whats",
+    "teh": "the",
+    "prise": "price",
+}
+SPELLINGS |= {"tommorrow": "tomorrow", "tommorow": "tomorrow", "wheather": "weather", "divident": "dividend"}
 
 
 def respelled(text: str) -> str:
     """In a shouted message, capitals do not mark tickers."""
     text = text.lower() if text.isupper() and text.count(" ") > 2 else text
-    return PADDING.sub("", re.sub(r"(?<![$\w])[A-Za-z][a-z]+\b", _respell, text))
+    return re.sub(r"(?<![$\w])[A-Za-z][a-z]+\b(?!, [A-Z])", _respell, text)
 
 
 def _respell(word: re.Match[str]) -> str:
     right = SPELLINGS.get(word[0].lower(), word[0])
-    return word[0] if right.lower() == word[0].lower() else right
+    return word[0] if right.lower() == word[0].lower() else right.title() if word[0].istitle() else right
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for part in SENTENCE_END.split(text) if (sentence := tidy(part))]
+    return [sentence for part in SENTENCE_END.split(text) if (sentence := plainly(tidy(part)))]

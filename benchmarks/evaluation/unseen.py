@@ -4,7 +4,7 @@
 
 from benchmarks.evaluation.questions import ask
 
-BLIND = (
+UNSEEN = (
     ask("price", "Putting together the treasurer's report for our next meeting. Could I get the latest on Disney, please?", ("close", "DIS")),
     ask("price", "JPM?", ("close", "JPM")),
     ask("price", "the club holds 40 shares of Walmart, what's that position worth now", ("holding", "WMT", 40)),
