@@ -85,6 +85,7 @@ class SocketMode:
                 elif "envelope_id" in envelope:
                     handling.add(task := asyncio.create_task(self._handle(socket, envelope)))
                     task.add_done_callback(handling.discard)
+                    await asyncio.sleep(0)  # or a burst would all be handled in one step of the loop
             if not ending.is_set():
                 log.warning("The Slack socket closed or stopped answering pings; reconnecting")
         finally:

@@ -91,7 +91,7 @@ async def crowd(stage):
     times = [times_of(asked, case) for asked, case in zip(everyone, chosen, strict=True)]
     wrong = [asked for asked, timing in zip(everyone, times, strict=True) if not timing]
     fault = (
-        f"{len(wrong)} wrong or missing, such as {wrong[0].text!r}: {wrong[0].screen[-150:]!r}"
+        f"{len(wrong)} wrong or missing, such as {wrong[0].text!r}: {wrong[0].screen!r}"
         if wrong
         else ""
     )

@@ -69,5 +69,6 @@ def install_schema(connection: Connection) -> None:
             "This database's queue belongs to a newer Bellwether or to another program. "
             "Upgrade, or change DATABASE_URL."
         )
+    scripts.append("CREATE INDEX IF NOT EXISTS bellwether_jobs_lock ON procrastinate_jobs (lock)")
     for script in (*scripts, f"COMMENT ON TABLE procrastinate_jobs IS '{steps[-1].stem}'"):
         connection.exec_driver_sql(script, execution_options={"no_parameters": True})

@@ -37,6 +37,8 @@ FREE_ORPHANS = FREE + "worker_id IS NULL"
 FREE_STRAYS = FREE + "worker_id = %(worker)s AND id <> ALL(%(running)s::bigint[])"
 # The worker that took a job over may have deleted it already.
 DELETE = "DELETE FROM procrastinate_jobs WHERE id = %(job)s"
+# The queue is usually empty, and a plan made for that compares every job with every other in a burst.
+BY_INDEX = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET jit = off"
 
 
 class Worker:
@@ -143,7 +145,7 @@ async def open_worker(
     _, address = database.engine.dialect.create_connect_args(database.url)
     pool: AsyncConnectionPool = AsyncConnectionPool(
         kwargs=POSTGRES_TIMEOUTS | dict(address),
-        configure=_autocommit,
+        configure=_configure,
         min_size=2,
         timeout=3,
         reconnect_timeout=1,  # or its pauses would double all through an outage
@@ -172,6 +174,6 @@ async def _register(jobs: JobManager) -> int:
         await asyncio.sleep(RETRY_SECONDS)
 
 
-async def _autocommit(connection: AsyncConnection[Any]) -> None:
-    """A frozen worker then holds no lock on the queue."""
-    await connection.set_autocommit(True)
+async def _configure(connection: AsyncConnection[Any]) -> None:
+    await connection.set_autocommit(True)  # a frozen worker then holds no lock on the queue
+    await connection.execute(BY_INDEX)
