@@ -90,11 +90,7 @@ async def crowd(stage):
         await until(lambda: stage.turns() >= before + len(chosen), 120)
     times = [times_of(asked, case) for asked, case in zip(everyone, chosen, strict=True)]
     wrong = [asked for asked, timing in zip(everyone, times, strict=True) if not timing]
-    fault = (
-        f"{len(wrong)} wrong or missing, such as {wrong[0].text!r}: {wrong[0].screen!r}"
-        if wrong
-        else ""
-    )
+    fault = f"{len(wrong)} wrong or missing, such as {wrong[0].text!r}: {wrong[0].screen!r}" if wrong else ""
     first, finished = map(max, zip((0, 0), *filter(None, times), strict=True))
     acknowledged = max(asked.acknowledged or 0 for asked in everyone)
     return [Timing(CROWD, first, finished, acknowledged, *stage.longest_stall(start), fault)]

@@ -37,7 +37,7 @@ def launch(
         child.start()
         child.join()
     try:
-        with asyncio.Runner(loop_factory=_new_loop) as runner:
+        with asyncio.Runner(loop_factory=lambda: _new_loop(lasting)) as runner:
             # By then the SDKs are loaded. Walking them in each full collection stalls the loop for 0.1 s.
             runner.get_loop().call_later(STARTED_SECONDS, gc.freeze)
             return runner.run(main(settings, redact))
@@ -74,8 +74,9 @@ def _try_to_migrate(url: str | None) -> None:
         asyncio.run(Database(url).migrate())
 
 
-def _new_loop() -> asyncio.AbstractEventLoop:
-    if sys.platform == "win32":
+def _new_loop(lasting: bool) -> asyncio.AbstractEventLoop:
+    # uvloop makes a terminal that it reads non-blocking, and then a long answer is cut off.
+    if sys.platform == "win32" or not lasting:
         return asyncio.new_event_loop()
     import uvloop
 

@@ -1,10 +1,12 @@
+import asyncio
 import json
+import os
 import signal
 from importlib.metadata import version
 
 import pytest
 
-from tests.bots import NO_MODEL
+from tests.bots import NO_MODEL, SCRIPT, kill
 from tests.world.discord import BOT, TOKEN
 from tests.world.model import calls, question, says
 from tests.world.service import until
@@ -54,6 +56,22 @@ async def test_an_empty_question_is_refused_with_an_example(bots):
 
     assert (status, json.loads(output)) == (1, {"text": errors.strip(), "results": []})
     assert "bellwether ask /stock AAPL" in errors
+
+
+async def test_chat_leaves_the_terminal_blocking_so_that_a_long_answer_is_not_cut(bots):
+    keyboard, screen = pytest.importorskip("pty").openpty()
+    env = bots.env(TERM="xterm", HOME=bots.folder, PROMPT_TOOLKIT_NO_CPR=1)
+    chat = await asyncio.create_subprocess_exec(
+        SCRIPT, "chat", stdin=screen, stdout=screen, env=env, cwd=bots.folder
+    )
+    try:
+        while "›".encode() not in await asyncio.to_thread(os.read, keyboard, 10_000):
+            pass
+        assert os.get_blocking(screen)
+    finally:
+        await kill(chat)
+        os.close(screen)
+        os.close(keyboard)
 
 
 async def test_chat_answers_each_piped_line(bots):
