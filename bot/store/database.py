@@ -13,6 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import platformdirs
 import sqlalchemy as sa
+import stamina
 from sqlalchemy import Connection
 
 from bot.errors import SetupError
@@ -159,7 +160,10 @@ def _sqlite(url: sa.URL) -> sa.Engine:
         connection = sqlite3.connect(
             str(url.database), timeout=10, isolation_level=None, check_same_thread=False
         )
-        for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
+        # If two processes open a new file at once, SQLite refuses one of them without waiting.
+        retry = stamina.RetryingCaller(attempts=6, wait_initial=0.02, wait_jitter=0.05)
+        retry(sqlite3.OperationalError, connection.execute, "PRAGMA journal_mode=WAL")
+        for pragma in ("synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
         return connection
 
