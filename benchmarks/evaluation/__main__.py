@@ -12,6 +12,7 @@ import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+from benchmarks.evaluation.chatty import CHATTY
 from benchmarks.evaluation.contenders import Bellwether, PlainLoop
 from benchmarks.evaluation.questions import TUNING
 from benchmarks.evaluation.scoring import figures, invented, shows
@@ -107,7 +108,7 @@ async def main(options):
                 settings = await stack.enter_async_context(serve_local(settings))
             model = settings.model_dump(include=MODEL_SETTINGS)
         rows = []
-        for question in UNSEEN if options.questions == "unseen" else TUNING:
+        for question in UNSEEN if options.questions == "unseen" else TUNING + CHATTY:
             rows.append(
                 row := await try_question(question, PlainLoop if options.plain else Bellwether, model)
             )

@@ -17,7 +17,7 @@ from bot.toolbox.encoding import failure_for_model, for_model
 from tools.errors import ToolError
 from tools.results import Asker
 
-ROUNDS = 8
+ROUNDS = 4  # a small model that has not answered by then is going in circles
 
 
 @dataclass

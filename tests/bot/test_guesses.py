@@ -87,6 +87,14 @@ PLAIN = {
     "is it warmer in Miami or Los Angeles?": "weather Miami; weather Los Angeles",
     "I'm in Denver on Friday, what's the weather?": "weather Denver|Friday",
     "whats the temprature in chicgo": "weather chicago",
+    "We bought Costco on October 12, 2023. What was the close that day?": "price Costco|October 12, 2023",
+    "Dave swears Netflix was a dog over the last 12 months. what's the return?": (
+        "returns Netflix|over the last 12 months"
+    ),
+    "our patio is in Springfield, Illinois. Any chance of rain tomorrow?": (
+        "weather Springfield, Illinois|tomorrow"
+    ),
+    "we sail from a pier in New London, is it windy?": "weather New London",
     "weather in Genova": "weather Genova",
     "weather in Pittsburg": "weather Pittsburg",
 }
@@ -149,6 +157,13 @@ should we be selling Tesla
 all time high for NVDA
 how high can it go
 buy 10 shares of AAPL
+tell us when Tesla closes above 300
+what did Apple say about its revenue?
+MSFT long-term debt, most recent balance sheet
+anyone know how much revenue Apple gets from services?
+Apple is old news. What's Rivian trading at?
+what's the price of a ticket to Disney World?
+we froze in Boston, it was cold
 run `echo $PATH`""".splitlines()
 
 

@@ -1,18 +1,18 @@
 """Which lookups a message obviously asks for.
 
-A sentence is guessed only if every word of it is understood. Where there is doubt, the model decides.
+A sentence is guessed if every word of it is understood, or of its gist. In doubt, the model decides.
 """
 
 import re
 
 import msgspec
 
+from bot.engine.guesses.gist import NOW, PRESENT, gist
 from bot.engine.guesses.guess import Guess
-from bot.engine.guesses.market import market_guesses, subjects_in
-from bot.engine.guesses.weather import trip_in, weather_guesses
-from bot.engine.guesses.wording import CASHTAG, CLAUSE_END, OTHER_TIME, respelled, sentences
+from bot.engine.guesses.market import market_guesses
+from bot.engine.guesses.weather import weather_guesses
+from bot.engine.guesses.wording import CASHTAG, OTHER_TIME, respelled, sentences
 from bot.llm.messages import Call
-from tools.days import tidy
 
 __all__ = ["MAX_GUESSES", "Guess", "guess", "only_cashtags"]
 
@@ -30,14 +30,7 @@ GREETING = re.compile(
     r"|thanks|great|cool|nice|perfect|got it|one more|last one|hmm+)[ ,]*)+",
     re.I,
 )
-ASIDE = re.compile(r"\b(?:i|im|we|my|our|me|us|someone|somebody|\w+ing)\b", re.I)
-# These change what the question after them means.
-QUALIFIES = re.compile(
-    r"(?:for|in|on|at|as|back|after|before|during|if|when|once|without|excluding|assuming|adjust\w+)\b", re.I
-)
-PRESENT = re.compile(r"\b(?:now|today|current(?:ly)?|latest|rn|(?:what|how|where)(?:'?s| is| are))\b", re.I)
-AND = re.compile(r",? (?:and|plus|&|\+) |, ", re.I)
-TIMES, WEATHER = {"day", "period", "when"}, "get_weather"
+TIMES = {"day", "period", "when"}
 
 
 def only_cashtags(text: str) -> list[str]:
@@ -58,55 +51,28 @@ def guess(text: str, last: Call | None, bold: bool = False) -> list[Guess]:
 
 def _understood(text: str, last: Guess | None, bold: bool) -> list[Guess]:
     found: list[Guess] = []
-    parts, remarks = sentences(respelled(text)), ""
+    parts, remarks, is_dated = sentences(respelled(text)), "", False
     for sentence in parts if len(parts) <= MOST_SENTENCES else ():
-        remark, guesses = _question_in(sentence, remarks, last, bold)
-        if found and not guesses and OTHER_TIME.search(sentence) and not _says_when(parts[0], found):
-            return []  # "Apple's price? Back in 2019, I mean."
-        found += [one for one in guesses if one not in found]
-        last, remarks = (guesses[-1], "") if guesses else (last, remark)
-    return found
-
-
-def _question_in(sentence: str, earlier: str, last: Guess | None, bold: bool) -> tuple[str, list[Guess]]:
-    """The remark that leads up to the question, as in "We own Costco, what's it at?", and its lookups."""
-    for start in (0, *(found.end() for found in CLAUSE_END.finditer(sentence))):
-        lead, question = tidy(sentence[:start].rstrip(" :-–—")), sentence[start:]
-        if QUALIFIES.match(lead):
-            break
-        remark = lead if ASIDE.search(lead) else earlier if not lead else ""
-        if lead and not (remark or sentence[start - 2] == ":" or GREETING.fullmatch(lead)):
+        if GREETING.fullmatch(sentence):
             continue
-        if guesses := _after_remark(remark or lead, question, last, bold):
-            return "", guesses
-    for found in AND.finditer(sentence):  # two questions in one
-        halves = [_asked(half, last, bold) for half in (sentence[: found.start()], sentence[found.end() :])]
-        if all(halves) and not earlier and (halves[0][0].tool == WEATHER) != (halves[1][0].tool == WEATHER):
-            return "", halves[0] + halves[1]
-    return earlier if GREETING.fullmatch(sentence) else sentence, []
-
-
-def _after_remark(remark: str, question: str, last: Guess | None, bold: bool) -> list[Guess]:
-    """A remark can name the subject, so that "it" is no longer the last one, and it can name the time."""
-    if not remark or GREETING.fullmatch(remark):
-        return _asked(question, last, bold)
-    if (trip := trip_in(remark)) and (guesses := weather_guesses(question, trip, True, bold)):
-        return [Guess(one.tool, trip.arguments | one.arguments) for one in guesses]
-    named = subjects_in(remark)
-    guesses = _asked(question, Guess("get_price", {"symbols": named}) if named else None, bold)
-    if any(one.tool == WEATHER and "place" not in one.arguments for one in guesses):
-        return []
-    return [] if OTHER_TIME.search(remark) and not _says_when(question, guesses) else guesses
+        # After a remark, "it" and "there" may no longer be the last subject.
+        guesses = [] if remarks else _asked(sentence, last, bold)
+        guesses = guesses or _asked(gist(sentence, remarks), None, False)
+        if guesses:
+            found += [one for one in guesses if one not in found]
+            last = guesses[-1]
+            is_dated = bool(NOW.search(sentence) or PRESENT.search(sentence) or last.arguments.keys() & TIMES)
+        elif found and not is_dated and OTHER_TIME.search(sentence):
+            return []  # "Apple's price? Back in 2019, I mean."
+        else:
+            remarks += f"{sentence} , "
+    return found
 
 
 def _asked(sentence: str, last: Guess | None, bold: bool) -> list[Guess]:
     lead = CONTINUES.match(sentence)
     asked = sentence[lead.end() :] if lead else sentence, last, bool(lead), bold
-    return weather_guesses(*asked) or market_guesses(*asked)
-
-
-def _says_when(question: str, guesses: list[Guess]) -> bool:
-    return bool(PRESENT.search(question)) or all(one.arguments.keys() & TIMES for one in guesses)
+    return (weather_guesses(*asked) or market_guesses(*asked)) if sentence else []
 
 
 def _as_guess(call: Call | None) -> Guess | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from bot.engine.guesses.guess import Guess
-from bot.engine.guesses.subjects import EVERYDAY, subject_at
+from bot.engine.guesses.subjects import EVERYDAY, LOWER_CASE, subject_at
 from bot.engine.guesses.wording import FILLER, word_set
 from tools.days import split_day
 from tools.sec.metrics import SUMMARY, known_metric
@@ -90,7 +90,7 @@ def market_guesses(sentence: str, last: Guess | None, continues: bool, bold: boo
     if len(words) > MOST_WORDS or SOMETHING_ELSE.search(sentence):
         return []
     said = {word.lower() for word in words}
-    reading = _read(words)
+    reading = read(words)
     if bold and not continues:
         _take_unknown_name(reading, said)
     last = last if last and (last.tool in ASKS_FOR or last.tool == "get_financials") else None
@@ -113,6 +113,8 @@ def market_guesses(sentence: str, last: Guess | None, continues: bool, bold: boo
             last.tool,
             {k: v for k, v in last.arguments.items() if k in ("metric", "form", "day", "period")},
         )
+    if not tool and len(words) == 1 and words[0].lower() in LOWER_CASE:
+        tool = "get_price"
     if not tool and when and (MOVED.search(sentence) or split_day(when)[1]):
         tool = "get_price"
     if tool == "get_price" and PERIOD.fullmatch(when) and MOVED.search(sentence):
@@ -122,14 +124,15 @@ def market_guesses(sentence: str, last: Guess | None, continues: bool, bold: boo
 
 
 def subjects_in(remark: str) -> list[str]:
-    reading = _read(remark.replace(",", " , ").split())
+    reading = read(remark.replace(",", " , ").split())
     return [reading.text(span) for span in reading.subjects]
 
 
-def _read(words: list[str]) -> Reading:
+def read(words: list[str]) -> Reading:
     reading, at = Reading(words), 0
     while at < len(words):
-        if not reading.metric and (size := _metric_at(words, at)):
+        if (size := _metric_at(words, at)) > len(reading.metric.split()):
+            reading.others += [at] * bool(reading.metric)  # two metrics are for the model
             reading.metric = " ".join(words[at : at + size])
         elif size := subject_at(words, at):
             reading.subjects.append(range(at, at + size))

@@ -50,6 +50,8 @@ _REWRITES = (
     (r"^(how much (?:money )?(?:did|does|has) .+?) (?:bring|take) in\b(?! revenue| sales)", r"\1 revenue"),
     (r"^how (?:does|did|do) (.+) compare$|^(?:ok(?:ay)?,? )?now do (.+)", r"and \1\2"),
     (r"^(?:what(?:'?s| is) )?that (in [a-z]+)$", r"and \1"),
+    (r"(?:%|\bpercent(?:age)?) (?:change|move|gain)\b", "performance"),
+    (r"\b(?:at )?(?:the )?(?:end|close) of (\d{4})\b|\bat year[ -]end (\d{4})\b", r"on \1\2-12-31"),
     (r"\bannual report\b", "10-K"),
     (r"\bquarterly report\b", "10-Q"),
 )

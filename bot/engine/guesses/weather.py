@@ -15,12 +15,12 @@ WEATHER = word_set("weather rain raining snow snowing umbrella humidity humid su
 # These are also said of ovens and sales, so they need a place that is clearly one.
 LOOSE = word_set(
     """forecast temperature temperatures temp temps degrees high low hot cold warm chilly freezing wet wind
-    hotter colder warmer cooler jacket coat"""
+    hotter colder warmer cooler jacket coat pack wear conditions rained"""
 )
 SMALL_WORDS = FILLER | WEATHER | LOOSE
 SMALL_WORDS |= word_set(
-    """and bring chance chances conditions expect expected go gonna here i it'll it's likely many need odds
-    out outlook over pack report should supposed take there to we wear where will"""
+    """and bring chance chances expect expected go gonna here i it'll it's likely many need odds
+    out outlook over report should supposed take there to we where will"""
 )
 NOT_A_PLACE = re.compile(
     rf"(?:general|particular|an?|my|our|your|their|this|that|these|here|there|what\w*|how\w*|is|are"
@@ -36,8 +36,6 @@ QUESTION = re.compile(
     r"(?:(?:hey|hi|so|ok),? )?(?:wh|how|is|will|do|can|could|tell|show|give|check|weather)", re.I
 )
 PREPOSITION = re.compile(r"(?:^| )(in|for|at) ", re.I)
-PACKING = re.compile(r"what (?:should|do) (?:i|we) (?:pack|wear|bring)", re.I)
-PURPOSE = re.compile(r" (?:for (?:an?|my|our|work)|with|to see)\b.*", re.I)
 # Not the "and" of Trinidad and Tobago.
 AND = re.compile(
     r",? (?:and|&|or|vs\.?) (?:in )?"
@@ -50,8 +48,6 @@ AND = re.compile(
 def weather_guesses(sentence: str, last: Guess | None, continues: bool, bold: bool) -> list[Guess]:
     before = last.arguments if last and last.tool == "get_weather" else None
     said = set(re.findall(r"\w+", sentence.lower()))
-    if PACKING.fullmatch(sentence) and before:
-        return [Guess("get_weather", before)]
     if not said & (WEATHER | LOOSE):
         continues |= sentence.lower() in ("tomorrow", "yesterday", "this weekend")
         return _follow_up(sentence, before, bold) if continues and before is not None else []
@@ -73,14 +69,6 @@ def weather_guesses(sentence: str, last: Guess | None, continues: bool, bold: bo
         return [Guess("get_weather", before | asked)] if continues or QUESTION.match(sentence) else []
     at_home = (is_sure or "temperature" in said) and "there" not in said and QUESTION.match(sentence)
     return [Guess("get_weather", asked)] if at_home else []
-
-
-def trip_in(remark: str) -> Guess | None:
-    """Where and when, from "I'm flying to Sydney tomorrow"."""
-    for found in re.finditer(r"(?i)\b(?:to|in|visiting) ", remark):
-        if trips := _at_places(place_when_units(PURPOSE.sub("", remark[found.end() :])), trusted=False):
-            return trips[0] if len(trips) == 1 else None
-    return None
 
 
 def _follow_up(sentence: str, before: dict[str, str], bold: bool) -> list[Guess]:

@@ -44,34 +44,38 @@ FILLER = word_set(
     today's todays ty u up us was were what what'd what's whats which would yo you"""
 )
 SENTENCE_END = re.compile(
-    r"[?!;\n]+|(?:(?<=\w{4})|(?<=\b[a-z]{3})(?<!inc)|(?<=\bup|\bit|\d\d))(?<!corp|sept)\.+ (?!\d)"
+    r"[?!;\n]+|(?:(?<=\w{4})|(?<=\b[a-z]{3})(?<!inc)|(?<=\bup|\bit|\bdc|\d\d))(?<!corp|sept)\.+ (?!\d)"
     r"|, (?=(?:i|i'm|im|we|we're|my|our|just|thinking|trying|need|should|thanks|please|pls|if you)\b)"
     r"| (?:because|cuz|bc) "
-    r"|,? (?:and|also|plus) (?=(?:what|how|where)(?:'?s| is| are)\b|the (?:weather|price)\b)",
+    r"|,? (?:and|also|plus) (?=(?:what|how|where)\b|(?:the|a) (?:weather|price|quote)\b)",
     re.I,
 )
-CLAUSE_END = re.compile(r"[,:] | [-–—]+ |—")
+
+
+_ALIKE = ("aeiou", "mn", "cs", "ck", "sz", "rt", "er", "op", "as")  # by sound or on the keyboard
 
 
 def _slips(word: str) -> Iterator[str]:
     """A letter dropped, doubled or swapped. In a short word, a changed one too often makes another word."""
     for at in range(1, len(word)):
-        if len(word) > 5 and word[at] in "aeiou" and word not in CITIES:  # Genova is not Geneva
-            yield from (word[:at] + vowel + word[at + 1 :] for vowel in "aeiou")
+        if len(word) > 5 and word not in CITIES:  # Genova is not Geneva
+            alike = "".join(keys for keys in _ALIKE if word[at] in keys)
+            yield from (word[:at] + letter + word[at + 1 :] for letter in alike)
         yield word[:at] + word[at + 1 :]
         yield word[:at] + word[at] + word[at:]
         yield word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]
 
 
 _OFTEN_TYPED = word_set(
-    """apple tesla price stock quote revenue dividend earnings volume outstanding quarter profit closing
+    """apple tesla price stock quote revenue dividend earnings volume outstanding quarter profit closing close
+    income degrees
     weather temperature forecast celsius fahrenheit tomorrow yesterday current"""
 )
 _NAMES = CITIES | {name.lower() for names in KNOWN.values() for name in names}
 _RIGHT = _OFTEN_TYPED | {name for name in _NAMES if name.isalpha() and len(name) > 5}
 _AS_TYPED = _RIGHT | word_set(
-    """being booing divided earning edinburg huston mania manilla munch nikki papal pittsburg russel sense
-    settle sliver sock solver"""
+    """being booing boring degree quartet divided earning edinburg huston mania manilla munch nikki
+    papal pittsburg russel sense settle sliver sock solver"""
 )
 SPELLINGS = {slip: word for word in sorted(_RIGHT) for slip in _slips(word) if slip not in _AS_TYPED} | {
     "waht": "what",
@@ -82,6 +86,7 @@ SPELLINGS = {slip: word for word in sorted(_RIGHT) for slip in _slips(word) if s
     "prise": "price",
 }
 SPELLINGS |= {"tommorrow": "tomorrow", "tommorow": "tomorrow", "wheather": "weather", "divident": "dividend"}
+SPELLINGS |= {"degress": "degrees"} | {f"{name}s": f"{name}'s" for name in _RIGHT - _OFTEN_TYPED - CITIES}
 
 
 def respelled(text: str) -> str:
