@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
-import os
 import sys
 from typing import Annotated
 
@@ -87,8 +86,6 @@ def worker(*, tools: Tools = ()) -> None:
     from bot import cluster
     from bot.cli.launch import launch_service
 
-    if sys.platform != "win32":
-        os.nice(10)  # on a shared machine the gateway goes first, since it has 3 s to acknowledge
     launch_service(cluster.worker, tools)
 
 
